@@ -1,0 +1,1 @@
+"""Settings, URLs, Celery, the `sayso` command, embedded services and the demo."""

@@ -1,0 +1,1 @@
+"""The systems that Sayso acts on, behind one interface."""

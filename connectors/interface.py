@@ -1,0 +1,75 @@
+"""What the pipeline may ask of a provider, and every answer that it can get."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import StrEnum
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True)
+class Found:
+    value: Any
+
+
+@dataclass(frozen=True)
+class Missing:
+    """The provider says that there is no such record."""
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    reason: str
+    outage: bool = True  # a 5xx, a timeout or a broken connection, as against an answer that is of no use
+
+
+Reading = Found | Missing | Unreadable
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    path: str  # already percent-encoded
+    body: Any = None
+
+
+class Outcome(StrEnum):
+    APPLIED = "APPLIED"
+    PENDING = "PENDING"
+    NOT_APPLIED = "NOT_APPLIED"  # only on the provider's proof, or when nothing left this machine
+    UNKNOWN = "UNKNOWN"
+
+
+@dataclass(frozen=True)
+class Written:
+    outcome: Outcome
+    detail: str  # one sentence for a person, with no secret in it
+    status: int | None = None
+    reply: Any = None
+    retryable: bool = False
+    retry_after: timedelta | None = None
+    outage: bool = False
+
+
+class Connector(Protocol):
+    """Safe to share between threads. It touches no database and raises nothing that a provider can cause."""
+
+    @property
+    def timeout(self) -> timedelta:
+        """The deadline for one whole call."""
+
+    @property
+    def verify_timeout(self) -> timedelta:
+        """How long an effect may take to show in a read."""
+
+    @property
+    def key_lasts(self) -> timedelta | None:
+        """How long the provider drops a repeat of an effect key. None if it never does."""
+
+    @property
+    def address(self) -> str:
+        """What paths are appended to. It holds no secret."""
+
+    def read(self, path: str) -> Reading: ...
+
+    def write(self, request: Request, *, key: str) -> Written:
+        """Sends once. It never retries and never follows a redirect."""

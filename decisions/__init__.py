@@ -1,0 +1,1 @@
+"""The pipeline that takes a proposal to a sealed receipt."""

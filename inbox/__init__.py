@@ -1,0 +1,1 @@
+"""Everything a person sees or is sent."""

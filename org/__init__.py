@@ -1,0 +1,1 @@
+"""Tenants, people, teams, roles, agents and tokens."""

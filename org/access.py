@@ -1,0 +1,28 @@
+"""What each role may do. Pages and the API both ask here; `decisions.access` narrows it to rows."""
+
+from enum import Enum, auto
+
+from org.models import Agent, Person, Role
+
+Actor = Agent | Person
+
+
+class Permission(Enum):
+    USE_INBOX = auto()
+    SEE_ATTENTION = auto()
+    SEE_ACTIVITY = auto()
+    SEE_EVERY_DECISION = auto()
+    SETTLE = auto()
+
+
+ROLES: dict[Permission, tuple[Role, ...]] = {
+    Permission.USE_INBOX: (Role.OWNER, Role.REVIEWER),
+    Permission.SEE_ATTENTION: (Role.OWNER, Role.REVIEWER, Role.ADMIN),
+    Permission.SEE_ACTIVITY: (Role.OWNER, Role.REVIEWER, Role.ADMIN, Role.AUDITOR),
+    Permission.SEE_EVERY_DECISION: (Role.OWNER, Role.ADMIN, Role.AUDITOR),
+    Permission.SETTLE: (Role.OWNER, Role.REVIEWER, Role.ADMIN),
+}
+
+
+def may(actor: Actor, permission: Permission) -> bool:
+    return isinstance(actor, Person) and actor.has_role(*ROLES[permission])

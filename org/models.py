@@ -1,0 +1,114 @@
+from uuid import uuid4
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower
+
+
+class Role(models.TextChoices):
+    OWNER = "owner"
+    ADMIN = "admin"
+    REVIEWER = "reviewer"
+    AUDITOR = "auditor"
+
+
+class Login(AbstractBaseUser):
+    """A way to sign in. It grants nothing: roles belong to each tenant's Person."""
+
+    email = models.EmailField(unique=True)
+    is_active = models.BooleanField(default=True)
+
+    objects = BaseUserManager["Login"]()
+
+    USERNAME_FIELD = EMAIL_FIELD = "email"
+
+    class Meta:
+        constraints = [models.CheckConstraint(name="login_email_lower", condition=Q(email=Lower("email")))]
+
+
+class Tenant(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    slug = models.SlugField(unique=True, max_length=63)
+    name = models.CharField(max_length=200)
+    timezone = models.CharField(max_length=64, default="UTC")
+    currency = models.CharField(max_length=3, default="USD")
+    money_ref = models.BigIntegerField(null=True, blank=True)
+    quorum_limit = models.BigIntegerField(null=True, blank=True)
+    # Rises with each change of set-up, so that every process knows when its compiled copy is old.
+    revision = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Team(models.Model):
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="teams")
+    name = models.CharField(max_length=200)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="team_name", fields=["tenant", "name"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Person(models.Model):
+    """One login's membership of one tenant."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="people")
+    login = models.ForeignKey(Login, models.PROTECT, related_name="people")
+    email = models.EmailField()
+    name = models.CharField(max_length=200)
+    roles = ArrayField(models.CharField(max_length=16, choices=Role), default=list, blank=True)
+    groups = ArrayField(models.CharField(max_length=100), default=list, blank=True)
+    team = models.ForeignKey(Team, models.PROTECT, null=True, blank=True, related_name="people")
+    manager = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="reports")
+    timezone = models.CharField(max_length=64, blank=True)  # blank: the tenant's
+    active = models.BooleanField(default=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="person_email", fields=["tenant", "email"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def has_role(self, *roles: Role) -> bool:
+        return self.active and any(role in self.roles for role in roles)
+
+
+class Agent(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="agents")
+    name = models.CharField(max_length=100)
+    charter = ArrayField(models.CharField(max_length=200), default=list, blank=True)
+    active = models.BooleanField(default=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="agent_name", fields=["tenant", "name"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Token(models.Model):
+    """An API credential. Only its hash is kept."""
+
+    agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="tokens")
+    person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="tokens")
+    label = models.CharField(max_length=32, unique=True)  # the token's public start, which names it in lists
+    hash = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField()
+    expires_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                name="token_has_one_holder_and_a_persons_expires",
+                condition=Q(agent__isnull=False, person=None)
+                | Q(agent=None, person__isnull=False, expires_at__isnull=False),
+            )
+        ]

@@ -1,0 +1,1 @@
+"""What may be done, and by whose word: actions, rules and the pre-check."""
