@@ -1,0 +1,60 @@
+"""API tokens. A secret is shown once, when it is issued, and only its hash is kept."""
+
+import hashlib
+import re
+import secrets
+from datetime import datetime, timedelta
+
+from django.db.models import Q, QuerySet
+
+from org.models import Agent, Person, Tenant, Token
+
+PERSON_TOKEN_LIFE = timedelta(days=90)
+SECRET_SHAPE = re.compile(r"sayso_[0-9a-f]{12}_[0-9a-f]{64}")
+
+
+def issue(holder: Agent | Person, *, now: datetime) -> str:
+    """Return a new secret. A person's expires; an agent's lasts until it is revoked."""
+    label = f"sayso_{secrets.token_hex(6)}"
+    secret = f"{label}_{secrets.token_hex(32)}"
+    token = Token(label=label, hash=_hash(secret), created_at=now)
+    if isinstance(holder, Agent):
+        token.agent = holder
+    else:
+        token.person = holder
+        token.expires_at = now + PERSON_TOKEN_LIFE
+    token.save()
+    return secret
+
+
+def authenticate(secret: str, *, now: datetime) -> Agent | Person | None:
+    """The holder of a live token, with its tenant loaded, in one query. Any string is safe to pass."""
+    if not SECRET_SHAPE.fullmatch(secret):
+        return None
+    token = (
+        Token.objects.select_related("agent__tenant", "person__tenant")
+        .filter(
+            Q(expires_at=None) | Q(expires_at__gt=now),
+            Q(agent__active=True) | Q(person__active=True, person__login__is_active=True),
+            hash=_hash(secret),
+            revoked_at=None,
+        )
+        .first()
+    )
+    return (token.agent or token.person) if token else None
+
+
+def revoke(tenant: Tenant, label: str, *, now: datetime) -> bool:
+    """End a token for good. False if the tenant has none with that label; a repeat changes nothing."""
+    matching = of_tenant(tenant).filter(label=label)
+    matching.filter(revoked_at=None).update(revoked_at=now)
+    return matching.exists()
+
+
+def of_tenant(tenant: Tenant) -> QuerySet[Token]:
+    return Token.objects.filter(Q(agent__tenant=tenant) | Q(person__tenant=tenant))
+
+
+def _hash(secret: str) -> str:
+    # 256 random bits can't be guessed, so a slow password hash would only slow every request.
+    return hashlib.sha256(secret.encode()).hexdigest()
