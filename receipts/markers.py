@@ -1,0 +1,62 @@
+"""How a personal value stands in a body: as `{"$personal": HASH}`."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+MARKER = "$personal"
+# A body may quote anyone's JSON. Keys that could pass for the marker gain a `$`, and lose it when read.
+_LOOKALIKE = re.compile(r"\$+personal").fullmatch
+
+
+@dataclass(frozen=True)
+class Personal:
+    """Plain JSON that enters the chain only as a salted hash, so that it can be erased."""
+
+    value: Any = field(repr=False)
+    about: tuple[str, ...] = ()
+
+
+def conceal(value: Any, hash_of: Callable[[Personal], str]) -> Any:
+    if isinstance(value, dict):
+        return {
+            f"${key}" if _LOOKALIKE(key) else key: conceal(member, hash_of) for key, member in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [conceal(member, hash_of) for member in value]
+    if isinstance(value, Personal):
+        return {MARKER: hash_of(value)}
+    return value
+
+
+def reveal(value: Any, value_of: Callable[[str], Any]) -> Any:
+    if isinstance(value, dict):
+        if MARKER in value:
+            return value_of(_hash_in(value))
+        return {
+            key[1:] if _LOOKALIKE(key) else key: reveal(member, value_of) for key, member in value.items()
+        }
+    if isinstance(value, list):
+        return [reveal(member, value_of) for member in value]
+    return value
+
+
+def concealed_hashes(body: dict[str, Any]) -> set[str]:
+    hashes, unvisited = set(), list[Any]([body])
+    while unvisited:
+        value = unvisited.pop()
+        if isinstance(value, list):
+            unvisited.extend(value)
+        elif isinstance(value, dict):
+            if MARKER in value:
+                hashes.add(_hash_in(value))
+            else:
+                unvisited.extend(value.values())
+    return hashes
+
+
+def _hash_in(marker: dict[str, Any]) -> str:
+    if len(marker) != 1 or not isinstance(marker[MARKER], str):
+        raise ValueError("a marker holds something other than one hash")
+    return marker[MARKER]
