@@ -71,5 +71,8 @@ class Connector(Protocol):
 
     def read(self, path: str) -> Reading: ...
 
+    def look_up(self, path: str) -> Reading:
+        """Asks whether an effect exists. Only the provider's yes or no counts, whatever else it says."""
+
     def write(self, request: Request, *, key: str) -> Written:
         """Sends once. It never retries and never follows a redirect."""

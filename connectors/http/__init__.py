@@ -1,0 +1,1 @@
+"""Any JSON API over HTTP, described in the tenant file."""
