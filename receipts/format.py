@@ -24,7 +24,11 @@ def timestamp(moment: datetime) -> str:
 
 def hashed_bytes(seq: int, prev_hash: str, canonical_body: bytes) -> bytes:
     """The canonical form of `{seq, prev_hash, body}`, from a body that is canonical already."""
-    return b'{"body":%b,"prev_hash":"%b","seq":%d}' % (canonical_body, prev_hash.encode(), seq)
+    return b'{"body":' + canonical_body + _place(seq, prev_hash)
+
+
+def is_placed_at(hashed: bytes, seq: int, prev_hash: str) -> bool:
+    return hashed.endswith(_place(seq, prev_hash))
 
 
 def receipt_hash(hashed: bytes) -> str:
@@ -52,6 +56,10 @@ def erased_hashes(body: dict[str, Any]) -> list[str]:
 def parse(text: str) -> Any:
     """Reads JSON so that it canonicalises as it did when it was written. Raises ValueError."""
     return _DECODER.decode(text)
+
+
+def _place(seq: int, prev_hash: str) -> bytes:
+    return b',"prev_hash":"%b","seq":%d}' % (prev_hash.encode(), seq)
 
 
 def _number(digits: str) -> int | float:

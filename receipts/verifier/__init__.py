@@ -1,0 +1,1 @@
+"""Checks an export. It needs no Django and no database."""

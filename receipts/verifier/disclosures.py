@@ -1,0 +1,54 @@
+"""Checks that each personal value is either disclosed as it was sealed or erased on the record."""
+
+import sqlite3
+from typing import Any
+
+from receipts.format import DISCLOSURES_FILE, disclosure_hash, erased_hashes, parse
+from receipts.verifier.lines import Damaged, Lines
+
+
+class Disclosures:
+    def __init__(self, lines: Lines, scratch: sqlite3.Connection) -> None:
+        self.erased = 0
+        self._lines = lines
+        self._parsed: dict[str, Any] | None = None
+        # An erasure comes later than what it erases, and there may be millions waiting for theirs.
+        self._scratch = scratch
+        scratch.execute("CREATE TABLE absent (hash TEXT, seq INTEGER, PRIMARY KEY (hash, seq))")
+
+    def check(self, seq: int, concealed: set[str], body: dict[str, Any]) -> None:
+        for hash_ in erased_hashes(body):
+            self.erased += self._scratch.execute("DELETE FROM absent WHERE hash = ?", [hash_]).rowcount
+
+        absent, previous = set(concealed), ""
+        while (line := self._peek(seq)) and line["seq"] <= seq:
+            if line["seq"] < seq or line["hash"] not in absent or line["hash"] <= previous:
+                raise self._lines.damaged(line["seq"], "a disclosure is repeated, misplaced or not its own")
+            with self._lines.blaming(seq):
+                if disclosure_hash(line["salt"], line["value"]) != line["hash"]:
+                    raise ValueError("a disclosed value is not the one that was sealed")
+            previous = line["hash"]
+            absent.remove(previous)
+            self._parsed = None
+            self._lines.advance()
+        self._scratch.executemany("INSERT INTO absent VALUES (?, ?)", [(hash_, seq) for hash_ in absent])
+
+    def finish(self) -> None:
+        (seq,) = self._scratch.execute("SELECT min(seq) FROM absent").fetchone()
+        if seq is not None:
+            raise Damaged(
+                f"Receipt {seq} can't be trusted: one of its values is missing from {DISCLOSURES_FILE},"
+                " and no erasure records that."
+            )
+        if self._lines.current:
+            raise Damaged(f"Line {self._lines.number} of {DISCLOSURES_FILE} belongs to no receipt.")
+
+    def _peek(self, seq: int) -> dict[str, Any] | None:
+        if self._parsed is None and self._lines.current:
+            with self._lines.blaming(seq):
+                match line := parse(self._lines.text()):
+                    case {"seq": int(), "hash": str(), "salt": str(), "value": _} if len(line) == 4:
+                        self._parsed = line
+                    case _:
+                        raise ValueError("the line is not a disclosure")
+        return self._parsed

@@ -1,0 +1,52 @@
+"""Reads an export's files a line at a time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
+from typing import BinaryIO
+
+
+class Damaged(Exception):
+    """The export is not what was signed. The message says where."""
+
+
+class Lines:
+    """A cursor over a file. `current` is empty at the end."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._passed = sha256()
+        self.name = Path(file.name).name
+        self.number = 1
+        self.current = file.readline()
+
+    def advance(self) -> None:
+        self._passed.update(self.current)
+        self.number += 1
+        self.current = self._file.readline()
+
+    def text(self) -> str:
+        if not self.current.endswith(b"\n"):
+            raise ValueError("the line is cut short")
+        return self.current[:-1].decode()
+
+    def digest_so_far(self) -> str:
+        """The SHA-256 of all lines before the current one."""
+        return self._passed.hexdigest()
+
+    @contextmanager
+    def blaming(self, seq: int) -> Iterator[None]:
+        """Turns whatever is wrong with the current line into a verdict on receipt `seq`."""
+        try:
+            yield
+        except (ValueError, RecursionError) as error:
+            raise self.damaged(seq, _plainly(error)) from None
+
+    def damaged(self, seq: int, reason: str) -> Damaged:
+        return Damaged(f"Receipt {seq} can't be trusted: {reason} ({self.name}, line {self.number}).")
+
+
+def _plainly(error: Exception) -> str:
+    # The checks raise ValueError itself, with a reason. Its subclasses come from the decoders.
+    return str(error) if type(error) is ValueError else "the line is not valid JSON"
