@@ -1,0 +1,85 @@
+"""One version of an action, compiled: everything that the server derives and never takes from an agent."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import islice
+from typing import Any
+from uuid import UUID
+
+from jsonschema import Draft202012Validator, validators
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+
+from connectors.interface import Request
+from policy.definitions import ActionDefinition
+from policy.expressions import AT_WRITE, Scope, expression
+from policy.paths import path_template
+
+CLEAN_REVERSAL = 0.3
+MOST_ERRORS = 5
+
+# JSON Schema takes 5.0 for an integer. CEL doesn't, and neither does a payment provider.
+ParamsValidator = validators.extend(
+    Draft202012Validator,
+    type_checker=Draft202012Validator.TYPE_CHECKER.redefine("integer", lambda _, value: type(value) is int),
+)
+
+
+def matches(name: str, globs: tuple[str, ...] | list[str]) -> bool:
+    return any(fnmatchcase(name, glob) for glob in globs)
+
+
+@dataclass(frozen=True)
+class Action:
+    id: UUID
+    name: str
+    version: int
+    definition: ActionDefinition
+
+    @property
+    def family(self) -> str:
+        return self.definition.family or self.name.partition(".")[0]
+
+    @property
+    def is_cooperative(self) -> bool:
+        return self.definition.connection is None
+
+    @property
+    def holds_before(self) -> bool:
+        """Whether a window delays the write. Otherwise it is the time in which to undo it."""
+        undoable = self.definition.compensator is not None and not self.is_cooperative
+        return self.definition.reversibility > CLEAN_REVERSAL or not undoable
+
+    @cached_property
+    def _validator(self) -> Any:
+        # With no registry of its own, a `$ref` would be fetched from the network.
+        return ParamsValidator(
+            self.definition.params, registry=Registry(), format_checker=Draft202012Validator.FORMAT_CHECKER
+        )
+
+    def param_errors(self, params: Any) -> list[str]:
+        try:
+            return list(islice(self._param_errors(params), MOST_ERRORS))
+        except (Unresolvable, RecursionError, re.error):
+            return [f"The params schema of {self.name} cannot be applied. An admin must correct it."]
+
+    def _param_errors(self, params: Any) -> Iterator[str]:
+        for error in self._validator.iter_errors(params):
+            message = error.message
+            if len(message) > 200:  # it quotes the value, which may be huge, and ends with the cause
+                message = f"{message[:80]} … {message[-110:]}"
+            yield f"params{error.json_path.removeprefix('$')}: {message}."
+
+    def request(self, values: Scope) -> Request | None:
+        write = self.definition.write
+        if write is None:
+            return None
+        body = expression(write.body, AT_WRITE).value(values) if write.body else None
+        return Request(write.method, path_template(write.path).render(values), body)
+
+    def lookup_path(self, values: Scope) -> str | None:
+        lookup = self.definition.lookup
+        return path_template(lookup.path).render(values) if lookup else None

@@ -1,0 +1,93 @@
+"""Puts a set-up in force as the tenant's next revision, with a receipt."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Max
+
+from connectors import registry
+from connectors.models import Connection
+from org.models import Person, Tenant
+from policy.diff import Change
+from policy.models import ActionVersion, Activation, RulesetVersion
+from policy.tenant_file.schema import TenantFile
+from receipts.canonical import digest
+from receipts.chain import Entry, Personal, seal
+
+
+def activate(
+    tenant: Tenant,
+    file: TenantFile,
+    changes: Sequence[Change],
+    *,
+    by: Person | str,
+    now: datetime,
+    outline: dict[str, Any] | None = None,
+) -> Activation:
+    """The caller holds `store.lock_for_change`. `by` is a person, or the operator's account name."""
+    tenant.revision += 1
+    tenant.save()
+    actions, ruleset = _action_versions(tenant, file), _ruleset_version(tenant, file)
+    person = by if isinstance(by, Person) else None
+    connections = Connection.objects.filter(tenant=tenant, active=True)
+    body = {
+        "revision": tenant.revision,
+        "by": {"person": str(person.id)} if person else {"operator": Personal(by, ())},
+        "ruleset": {"version": ruleset.version, "hash": ruleset.hash},
+        "actions": {action.name: {"version": action.version, "hash": action.hash} for action in actions},
+        "changes": [
+            Personal(change.as_json(), (f"person:{change.path[1]}",) if change.path[0] == "people" else ())
+            for change in changes
+        ],
+    }
+    [receipt] = seal([Entry(tenant.id, "activation", body)], now=now)
+    activation = Activation.objects.create(
+        tenant=tenant,
+        revision=tenant.revision,
+        ruleset=ruleset,
+        setting={
+            "timezone": tenant.timezone,
+            "currency": tenant.currency,
+            "money_ref": tenant.money_ref,
+            "quorum_limit": tenant.quorum_limit,
+            "headcount": len(file.people),
+            "charters": {agent.name: agent.charter for agent in file.agents},
+            "addresses": {connection.name: registry.build(connection).address for connection in connections},
+            "gates": {name: gate.as_json() for name, gate in file.gates.items()},
+            "standing": [standing.as_json() for standing in file.standing],
+        },
+        file=outline,
+        by=person,
+        at=now,
+        receipt_id=receipt.id,
+    )
+    activation.actions.add(*actions)
+    return activation
+
+
+def _action_versions(tenant: Tenant, file: TenantFile) -> list[ActionVersion]:
+    """A definition that the tenant has had before keeps its version."""
+    known = list(ActionVersion.objects.filter(tenant=tenant).defer("definition").order_by("version"))
+    by_content = {(row.name, row.hash): row for row in known}
+    latest = {row.name: row.version for row in known}
+    kept, fresh = [], []
+    for name, definition in file.actions.items():
+        written = definition.as_json()
+        if row := by_content.get((name, content := digest(written))):
+            kept.append(row)
+        else:
+            version = latest.get(name, 0) + 1
+            fresh.append(ActionVersion(tenant=tenant, name=name, version=version, definition=written, hash=content))
+    return kept + ActionVersion.objects.bulk_create(fresh)
+
+
+def _ruleset_version(tenant: Tenant, file: TenantFile) -> RulesetVersion:
+    rules = [rule.as_json() for rule in sorted(file.rules, key=lambda rule: rule.id)]
+    versions = RulesetVersion.objects.filter(tenant=tenant)
+    return versions.filter(hash=(content := digest(rules))).first() or RulesetVersion.objects.create(
+        tenant=tenant,
+        version=versions.aggregate(last=Max("version", default=0))["last"] + 1,
+        rules=rules,
+        hash=content,
+    )

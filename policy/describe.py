@@ -1,0 +1,113 @@
+"""Step 1 of the pre-check: validates a proposal and derives what it would really do."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from connectors.interface import Request
+from policy.actions import Action, matches
+from policy.expressions import AFTER_WRITE, STRING_LITERAL, ExpressionError, expression
+from policy.facts import Ask, World
+from policy.rulebook import Rulebook
+
+# Stands for the effect key in what is shown and hashed.
+KEY_PLACEHOLDER = "EFFECT-KEY"
+LONGEST_TARGET = 500
+APPROVING_GATES = ("G1", "G2", "G3", "G4")
+# CEL has no time or memory limit, and its loops and `replace` can be nested until they exhaust both.
+AGENT_FUNCTIONS = ("has", "size", "contains", "startsWith", "endsWith", "in")
+
+
+@dataclass(frozen=True, slots=True)
+class Invalid:
+    reasons: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    action: Action
+    target: str
+    amount: int
+    currency: str
+    people: int
+    subject: str | None
+    request: Request | None
+    depends_on: dict[str, Any]
+
+
+def validate(book: Rulebook, ask: Ask) -> Action | Invalid:
+    """All that can be checked before anything is read."""
+    action = book.actions.get(ask.action)
+    if action is None:
+        return Invalid([f'There is no action named "{ask.action}".'])
+    if not ask.compensates and not matches(ask.action, book.charters.get(ask.agent, ())):
+        return Invalid([f"{ask.action} is outside the charter of {ask.agent}."])
+    if (kind := book.gate(action.definition.gate).kind) not in APPROVING_GATES:
+        return Invalid([f"{ask.action} goes to a {kind} gate, which gives advice or audits and cannot approve."])
+    errors = action.param_errors(ask.params) or _predicate_errors(ask)
+    return Invalid(errors) if errors else action
+
+
+def _predicate_errors(ask: Ask) -> list[str]:
+    errors = []
+    for index, source in enumerate(ask.expected_effect):
+        # Comments, raw strings and triple quotes could hide a call from the search below.
+        bare = STRING_LITERAL.sub("\0", source)
+        hides_text = "//" in bare or re.search(r"[\w\0]\0", bare)
+        if hides_text or set(re.findall(r"(\w+)`?\s*\(", bare)) - set(AGENT_FUNCTIONS):
+            errors.append(f"expected_effect[{index}] may use plain strings and {', '.join(AGENT_FUNCTIONS)} only.")
+            continue
+        try:
+            expression(source, AFTER_WRITE)
+        except ExpressionError as error:
+            errors.append(f"expected_effect[{index}]: {error}.")
+    return errors
+
+
+def describe(book: Rulebook, action: Action, ask: Ask, world: World, now: datetime) -> Description | Invalid:
+    if world.invalid:
+        return Invalid([world.invalid])
+    try:
+        return _derive(book, action, ask, dict(world.records), now)
+    except ExpressionError as error:
+        return Invalid([f"{action.name} cannot be worked out: {error}."])
+
+
+def amount_of(action: Action, ask: Ask, records: dict[str, Any]) -> int:
+    return expression(action.definition.amount).value(ask.scope(world=records), int)
+
+
+def _derive(book: Rulebook, action: Action, ask: Ask, records: dict[str, Any], now: datetime) -> Description | Invalid:
+    definition = action.definition
+    amount = amount_of(action, ask, records)
+    current = ask.scope(world=records, amount=amount, now=now)
+    # In order, so that one requirement may guard the fields that the next one reads.
+    for requirement in definition.require:
+        if not expression(requirement.that).holds(current):
+            return Invalid([requirement.otherwise])
+
+    fixed = ask.scope(world=records, amount=amount, key=KEY_PLACEHOLDER)
+    if definition.lookup:
+        action.lookup_path(fixed)
+    described = Description(
+        action=action,
+        target=expression(definition.target).value(fixed, str),
+        amount=amount,
+        currency=expression(definition.currency).value(fixed, str).upper() if definition.currency else book.currency,
+        people=expression(definition.people).value(fixed, int),
+        subject=expression(definition.subject).value(fixed, str).strip().lower() if definition.subject else None,
+        request=action.request(fixed),
+        depends_on={source: expression(source).value(current) for source in definition.depends_on},
+    )
+    return Invalid([flaw]) if (flaw := _flaw(described)) else described
+
+
+def _flaw(described: Description) -> str | None:
+    if not 0 < len(described.target) <= LONGEST_TARGET or "\0" in described.target:
+        return f"The target must be text of 1 to {LONGEST_TARGET} characters."
+    if described.subject and (len(described.subject) > 254 or "\0" in described.subject):
+        return "The subject is not an email address."
+    if not re.fullmatch("[A-Z]{3}", described.currency):
+        return "The currency must be a three-letter code."
+    return "The number of people affected cannot be negative." if described.people < 0 else None

@@ -1,0 +1,32 @@
+"""All that a pre-check needs to know of one tenant at one revision."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from uuid import UUID
+
+from policy.actions import Action
+from policy.definitions import Gate, Standing
+from policy.rules import Ruleset
+
+OWNERS_GATE = Gate()
+
+
+@dataclass(frozen=True)
+class Rulebook:
+    tenant_id: UUID
+    revision: int
+    timezone: str
+    currency: str
+    money_ref: int | None
+    quorum_limit: int | None
+    headcount: int
+    charters: Mapping[str, tuple[str, ...]]  # of the active agents
+    addresses: Mapping[str, str]  # of the connections
+    actions: Mapping[str, Action]
+    gates: Mapping[str, Gate]
+    ruleset: Ruleset
+    standing: tuple[Standing, ...] = ()
+
+    def gate(self, name: str | None) -> Gate:
+        """A gate that was never named, or has since been dropped, falls to the owners."""
+        return self.gates.get(name or "", OWNERS_GATE)

@@ -1,0 +1,106 @@
+"""Checks one action of a tenant file. Places are relative to the action."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from jsonschema import Draft202012Validator, SchemaError
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
+
+from policy.definitions import ActionDefinition
+from policy.expressions import AFTER_WRITE, ANY_NAME, AT_WRITE, BEFORE_WRITE, ExpressionError
+from policy.linting import lint
+from policy.mistakes import Mistake, Place, unknown
+from policy.paths import path_template
+from policy.tenant_file.schema import TenantFile
+
+BEFORE_AMOUNT = tuple(name for name in BEFORE_WRITE if name != "amount")
+
+
+def action_mistakes(action: ActionDefinition, file: TenantFile) -> Iterator[Mistake]:
+    yield from _references(action, file)
+    if schema_mistakes := list(_schema(action.params)):
+        yield from schema_mistakes
+        return
+    for place, source, names, kind in _expressions(action):
+        if source and (problem := lint(source, names, schemas=[action.params], reads=action.reads, kind=kind)):
+            yield Mistake(place, problem)
+    for index, (name, path) in enumerate(action.reads.items()):
+        yield from _path(("reads", name), path, action, earlier=list(action.reads)[:index])
+    for key, part in (("write", action.write), ("lookup", action.lookup)):
+        if part:
+            yield from _path((key, "path"), part.path, action, earlier=action.reads)
+
+
+def _references(action: ActionDefinition, file: TenantFile) -> Iterator[Mistake]:
+    if action.gate and action.gate not in file.gates:
+        yield Mistake(("gate",), unknown("gate", action.gate, file.gates))
+    if action.connection is None:
+        for key in ("reads", "write", "lookup", "expect", "outcome"):
+            if getattr(action, key):
+                yield Mistake((key,), "this needs a `connection`")
+    elif action.connection not in file.connections:
+        yield Mistake(("connection",), unknown("connection", action.connection, file.connections))
+    elif action.write is None:
+        yield Mistake(("write",), "an action with a connection needs a `write`")
+    if action.compensator:
+        reversal = file.actions.get(action.compensator.action)
+        if reversal is None:
+            yield Mistake(("compensator", "action"), unknown("action", action.compensator.action, file.actions))
+        elif action.connection and not reversal.connection:
+            yield Mistake(("compensator", "action"), "Sayso runs it by itself, so it needs a `connection`")
+    for index, path in enumerate(action.may_change or ()):
+        if (name := path.partition(".")[0]) not in (*action.reads, "*"):
+            yield Mistake(("may_change", index), unknown("read", name, action.reads))
+    if action.lookup and "key" not in action.lookup.path:
+        yield Mistake(("lookup", "path"), "it must use `{key}`, or another write could pass for this one")
+
+
+def _schema(schema: dict[str, Any]) -> Iterator[Mistake]:
+    try:
+        Draft202012Validator.check_schema(schema)
+    except SchemaError as error:
+        yield Mistake(("params", *error.absolute_path), f"not valid JSON Schema: {error.message}")
+        return
+    pending = [root := DRAFT202012.create_resource(schema)]
+    resolver = Registry().resolver_with_root(root)
+    for part in pending:
+        pending += part.subresources()
+        if isinstance(part.contents, dict) and (reference := part.contents.get("$ref")):
+            try:
+                resolver.lookup(reference)
+            except Unresolvable:
+                yield Mistake(("params",), f'`$ref: "{reference}"` must point inside this schema')
+
+
+def _expressions(
+    action: ActionDefinition,
+) -> Iterator[tuple[Place, str | None, tuple[str, ...], type | None]]:
+    yield ("amount",), action.amount, BEFORE_AMOUNT, int
+    yield ("people",), action.people, BEFORE_WRITE, int
+    for key in ("target", "currency", "subject"):
+        yield (key,), getattr(action, key), BEFORE_WRITE, str
+    for index, source in enumerate(action.depends_on):
+        yield ("depends_on", index), source, BEFORE_WRITE, None
+    for index, requirement in enumerate(action.require):
+        yield ("require", index, "that"), requirement.that, BEFORE_WRITE, bool
+    for index, source in enumerate(action.expect):
+        yield ("expect", index), source, AFTER_WRITE, bool
+    if action.write:
+        yield ("write", "body"), action.write.body, AT_WRITE, None
+    if action.compensator:
+        yield ("compensator", "params"), action.compensator.params, ANY_NAME, dict
+    if action.outcome:
+        yield ("outcome", "that"), action.outcome.that, BEFORE_WRITE, bool
+
+
+def _path(place: Place, path: str, action: ActionDefinition, earlier: Collection[str]) -> Iterator[Mistake]:
+    try:
+        parts = path_template(path).expressions
+    except ExpressionError as error:
+        yield Mistake(place, str(error))
+        return
+    for part in parts:
+        if problem := lint(part.source, AT_WRITE, schemas=[action.params], reads=earlier):
+            yield Mistake(place, problem)

@@ -1,0 +1,103 @@
+"""The shape of a tenant file."""
+
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+from iso4217 import Currency
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+
+from connectors import registry
+from policy.definitions import (
+    ActionDefinition,
+    Definition,
+    Email,
+    Gate,
+    Glob,
+    Label,
+    MinorUnits,
+    Name,
+    Rule,
+    Standing,
+    any_case,
+)
+
+
+def _zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f'"{name}" is not a time zone; write one such as America/New_York') from None
+    return name
+
+
+def _currency(code: str) -> str:
+    try:
+        return Currency(code.strip().upper()).code
+    except ValueError:
+        raise ValueError(f'"{code}" is not an ISO 4217 currency code, such as USD') from None
+
+
+def _as_set(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(sorted(set(names)))
+
+
+Zone = Annotated[str, AfterValidator(_zone)]
+FullName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+RoleName = Annotated[Literal["owner", "admin", "reviewer", "auditor"], any_case(str.lower)]
+
+
+class TenantEntry(Definition):
+    slug: Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=63)]
+    name: FullName
+    timezone: Zone = "UTC"
+    currency: Annotated[str, AfterValidator(_currency)] = "USD"
+    money_ref: Annotated[MinorUnits, Field(gt=0)] | None = None
+    quorum_limit: MinorUnits | None = None
+
+
+class PersonEntry(Definition):
+    email: Email
+    name: FullName
+    roles: Annotated[tuple[RoleName, ...], AfterValidator(_as_set)] = ()
+    groups: Annotated[tuple[Label, ...], AfterValidator(_as_set)] = ()
+    team: FullName | None = None
+    manager: Email | None = None
+    timezone: Zone | None = None
+
+
+class AgentEntry(Definition):
+    name: Name
+    charter: tuple[Glob, ...] = ()
+
+
+class TenantFile(Definition):
+    format: Literal[1] = 1
+    tenant: TenantEntry
+    people: tuple[PersonEntry, ...] = ()
+    agents: tuple[AgentEntry, ...] = ()
+    connections: dict[Name, Annotated[Any, BeforeValidator(registry.parse_settings)]] = {}
+    gates: dict[Name, Gate] = {}
+    actions: dict[Name, ActionDefinition] = {}
+    rules: tuple[Rule, ...] = ()
+    standing: tuple[Standing, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_empty_sections(cls, given: Any) -> Any:
+        """YAML reads a heading with nothing under it as null."""
+        if not isinstance(given, dict):
+            raise ValueError("the file must be a mapping that starts with `tenant:`")
+        return {name: section for name, section in given.items() if section is not None}
+
+    def outline(self) -> dict[str, Any]:
+        """The file with entries keyed by name, defaults left out and secrets hidden: the form to compare."""
+        return {
+            "tenant": self.tenant.as_json(),
+            "people": {person.email: person.as_json() for person in self.people},
+            "agents": {agent.name: agent.as_json() for agent in self.agents},
+            "connections": {name: registry.public(settings) for name, settings in self.connections.items()},
+            "gates": {name: gate.as_json() for name, gate in self.gates.items()},
+            "actions": {name: action.as_json() for name, action in self.actions.items()},
+            "rules": {rule.id: rule.as_json() for rule in self.rules},
+            "standing": {standing.id: standing.as_json() for standing in self.standing},
+        }
