@@ -1,0 +1,116 @@
+"""What every API route shares: bearer tokens, strict JSON in, and RFC 9457 problems out."""
+
+import logging
+from http import HTTPStatus
+from typing import Any, TypeVar
+
+import orjson
+from django.db import InterfaceError, OperationalError
+from django.http import HttpResponse, UnreadablePostError
+from django.utils import timezone
+from pydantic import BaseModel, ValidationError
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import APIException
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from decisions.refusals import Refusal
+from org import tokens
+from org.access import Actor
+from policy import ijson
+from policy.mistakes import Mistake
+
+LARGEST_BODY_BYTES = 2**20
+MOST_MISTAKES = 10
+
+log = logging.getLogger(__name__)
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class Unauthenticated(Refusal):
+    status = 401
+
+
+class NotFound(Refusal):
+    status = 404
+
+
+class TooLarge(Refusal):
+    status = 413
+
+
+class BearerToken(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[Any, None]:
+        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        actor = tokens.authenticate(secret.strip(), now=timezone.now()) if scheme.lower() == "bearer" else None
+        if actor is None:
+            raise Unauthenticated("Send `Authorization: Bearer TOKEN`, with a token that is not revoked or expired.")
+        return actor, None
+
+
+class Route(APIView):
+    authentication_classes = [BearerToken]
+    permission_classes = []
+    metadata_class = None
+    actor: Actor
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        """Everything is JSON, so there is nothing to negotiate."""
+        self.actor = request.user  # type: ignore[assignment]
+
+    def handle_exception(self, exc: Exception) -> HttpResponse:  # type: ignore[override]
+        match exc:
+            case Refusal():
+                return problem_reply(exc.status, str(exc))
+            case APIException():
+                return problem_reply(exc.status_code, str(exc.detail))
+            case OperationalError() | InterfaceError():
+                log.warning("A request met %s.", type(exc).__name__)
+                return problem_reply(503, "The database did not answer. Send the same request again.")
+        log.error("A request failed.", exc_info=exc)
+        return problem_reply(500, "Sayso failed. The operator's log has the cause.")
+
+
+def reply(body: Any, status: int = 200, content_type: str = "application/json") -> HttpResponse:
+    return HttpResponse(orjson.dumps(body), content_type, status, headers={"Cache-Control": "no-store"})
+
+
+def problem(status: int, detail: str) -> dict[str, Any]:
+    return {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "detail": detail}
+
+
+def problem_reply(status: int, detail: str) -> HttpResponse:
+    response = reply(problem(status, detail), status, "application/problem+json")
+    if status == 401:
+        response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def json_body(request: Request) -> Any:
+    # Django reads nothing from a chunked body, which has no Content-Length.
+    is_chunked = "chunked" in request.META.get("HTTP_TRANSFER_ENCODING", "")
+    stream = request.META["wsgi.input"] if is_chunked else request._request
+    try:
+        data = stream.read(LARGEST_BODY_BYTES + 1)
+        if len(data) > LARGEST_BODY_BYTES:
+            raise TooLarge("A body may hold at most 1 MiB.")
+        return ijson.loads(data.decode()) if data else {}
+    except UnreadablePostError:
+        raise Refusal("The body did not arrive whole.") from None
+    except UnicodeDecodeError:
+        raise Refusal("The body is not UTF-8.") from None
+    except ijson.UnfitJSON as error:
+        raise Refusal(f"{Mistake(('body', *error.path), str(error)).describe()}.") from None
+
+
+def shaped(shape: type[Shape], body: Any) -> Shape:
+    if not isinstance(body, dict):
+        raise Refusal("Send a JSON object.")
+    try:
+        return shape.model_validate(body)
+    except ValidationError as error:
+        mistakes = [
+            Mistake(found["loc"], found["msg"].removeprefix("Value error, ")).describe()[:300]
+            for found in error.errors(include_url=False, include_input=False)[:MOST_MISTAKES]
+        ]
+        raise Refusal("; ".join(mistakes) + ".") from None

@@ -1,0 +1,179 @@
+"""What the API takes and gives. The same classes check requests and write the OpenAPI document."""
+
+from typing import Annotated, Any, Literal, Self
+from uuid import UUID
+
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    field_validator,
+    model_validator,
+)
+
+from decisions.responses import LONGEST_REASON
+from decisions.states import State
+
+LARGEST_BATCH = 100
+
+Short = Annotated[str, Field(max_length=255)]
+Name = Annotated[str, Field(min_length=1, max_length=255)]
+Prose = Annotated[str, Field(max_length=20_000)]
+Record = dict[str, Any]
+Evidence = Annotated[list[str | Record], Field(max_length=100)]
+Id = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$")]
+
+
+class Shape(BaseModel):
+    # A misspelt field is refused, since dropping `after` in silence would drop a control.
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+
+class Rationale(Shape):
+    summary: Prose = ""
+    evidence: Evidence = []
+    function_outputs: Annotated[list[Record], Field(max_length=100)] = []
+    model: Record = {}
+    what_would_make_me_wrong: Prose | None = None
+
+
+class Alternative(Shape):
+    action: Prose
+    why_not: Prose = ""
+    params: Record | None = None
+
+
+class Urgency(Shape):
+    deadline: Annotated[str, Field(json_schema_extra={"format": "date-time"})] | None = None
+    reason: Prose | None = None
+
+    @field_validator("deadline")
+    @classmethod
+    def _has_a_zone(cls, text: str | None) -> str | None:
+        if text is not None:
+            _MOMENT.validate_python(text)
+        return text
+
+
+_MOMENT: TypeAdapter[Any] = TypeAdapter(AwareDatetime)
+
+
+class HumanRequest(Shape):
+    person_id: Short
+    message_ref: Short
+
+
+class Trigger(Shape):
+    kind: Literal["cadence", "event", "message", "escalation", "handoff", "human_request"]
+    ref: Short = ""
+
+
+class Proposal(Shape):
+    action: Name
+    params: Record
+    intent: Annotated[Prose, Field(min_length=1)]
+    case: Short | None = None
+    after: Annotated[list[Id], Field(max_length=20)] | None = None
+    self_confidence: Annotated[float, Field(ge=0, le=1)] | None = None
+    what_would_make_me_wrong: Prose | None = None
+    rationale: Prose | Rationale | None = None
+    evidence: Evidence | None = None
+    alternatives: Annotated[list[Prose | Alternative], Field(max_length=20)] | None = None
+    urgency: Urgency | None = None
+    requested_by_human: HumanRequest | None = None
+    expected_effect: Annotated[list[Annotated[str, Field(max_length=500)]], Field(max_length=10)] | None = None
+    # Kept on the receipt as the agent's word. The action's definition decides both.
+    compensator: Literal["irreversible"] | Record | None = None
+    target: Short | Record | None = None
+    run_id: Short | None = None
+    observation_id: Short | None = None
+    subagent: Short | None = None
+    trigger: Trigger | None = None
+    signals: Annotated[list[Record], Field(max_length=100)] | None = None
+
+    @model_validator(mode="after")
+    def _confidence_comes_with_doubt(self) -> Self:
+        in_rationale = isinstance(self.rationale, Rationale) and self.rationale.what_would_make_me_wrong
+        if self.self_confidence is not None and not (self.what_would_make_me_wrong or in_rationale):
+            raise ValueError("`self_confidence` needs `what_would_make_me_wrong` beside it")
+        return self
+
+
+class KeyedProposal(Proposal):
+    key: Name
+
+
+class Proposals(Shape):
+    proposals: Annotated[list[KeyedProposal], Field(max_length=LARGEST_BATCH)]
+
+
+class UncheckedProposals(Shape):
+    """Each is checked by itself, so that one bad proposal spoils no batch."""
+
+    proposals: Annotated[list[Any], Field(max_length=LARGEST_BATCH)]
+
+
+class Answer(Shape):
+    response: Literal["approve", "reject", "edit", "undo", "now"]
+    digest: Short
+    reason: Annotated[str, Field(max_length=LONGEST_REASON)] | None = None
+    params: Record | None = None
+
+    @model_validator(mode="after")
+    def _params_go_with_an_edit(self) -> Self:
+        if (self.response == "edit") != (self.params is not None):
+            raise ValueError("`params` goes with an edit, and with no other response")
+        return self
+
+
+class Claim(Shape):
+    claim_id: Annotated[str, Field(min_length=8, max_length=255)] | None = None
+
+
+class Grant(BaseModel):
+    params: Record
+    key: str
+
+
+class Report(Shape):
+    result: Literal["applied", "not_applied", "unknown"]
+
+
+class Change(BaseModel):
+    path: str
+    before: Any
+    after: Any
+
+
+class Decision(BaseModel):
+    id: UUID
+    url: str
+    state: State
+    closed: bool
+    action: str
+    params: Record
+    case: str | None
+    policy_class: str | None = Field(alias="class")
+    digest: str | None
+    quorum: int
+    reasons: list[str]
+    changes: list[Change]
+    superseded_by: UUID | None
+    scores: Record
+    created_at: AwareDatetime
+    expires_at: AwareDatetime | None
+    hold_until: AwareDatetime | None
+    undo_until: AwareDatetime | None
+
+
+class Problem(BaseModel):
+    type: str
+    title: str
+    status: int
+    detail: str
+
+
+class Results(BaseModel):
+    results: list[Decision | Problem]

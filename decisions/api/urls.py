@@ -1,0 +1,22 @@
+from django.http import HttpRequest, HttpResponse
+from django.urls import path, re_path
+
+from decisions.api import openapi, views
+from decisions.api.base import problem_reply
+
+
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    return problem_reply(404, "There is no such route or decision. /api/v1/schema lists the routes.")
+
+
+app_name = "api"
+urlpatterns = [
+    path("v1/decisions", views.Propose.as_view(), name="propose"),
+    path("v1/decisions/batch", views.ProposeMany.as_view(), name="propose_many"),
+    path("v1/decisions/<uuid:decision_id>", views.Read.as_view(), name="read"),
+    path("v1/decisions/<uuid:decision_id>/responses", views.Respond.as_view(), name="respond"),
+    path("v1/decisions/<uuid:decision_id>/claim", views.Claim.as_view(), name="claim"),
+    path("v1/decisions/<uuid:decision_id>/report", views.Report.as_view(), name="report"),
+    path("v1/schema", openapi.schema, name="schema"),
+    re_path("", no_such_route, name="no_such_route"),
+]

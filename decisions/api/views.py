@@ -1,0 +1,162 @@
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.http import HttpResponse
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+
+from decisions import access, cooperative, responses
+from decisions.api import shapes
+from decisions.api.base import NotFound, Route, json_body, problem, reply, shaped
+from decisions.models import Decision, Response
+from decisions.refusals import NotAllowed, Refusal
+from decisions.stages.propose import Accepted, propose
+from decisions.states import AT_GATE
+from org.access import Actor
+from org.models import Agent, Person
+
+
+def as_json(decision: Decision) -> dict[str, Any]:
+    return {
+        "id": decision.id,
+        "url": f"{settings.SAYSO_URL}/decisions/{decision.id}",
+        "state": decision.state,
+        "closed": decision.closed,
+        "action": decision.action,
+        "params": decision.params,
+        "case": decision.case or None,
+        "class": decision.policy_class or None,
+        "digest": decision.digest or None,
+        "quorum": decision.quorum,
+        "reasons": decision.reasons,
+        "changes": decision.changes,
+        "superseded_by": decision.superseded_by_id,
+        "scores": decision.scores,
+        "created_at": decision.created_at,
+        "expires_at": decision.deadline if decision.state in AT_GATE else None,
+        "hold_until": decision.hold_until,
+        "undo_until": decision.undo_until,
+    }
+
+
+def _answers(*statuses: int, **bodies: Any) -> dict[Any, Any]:
+    problems = {(status, "application/problem+json"): shapes.Problem for status in (401, *statuses)}
+    return problems | {int(status.removeprefix("on_")): shape for status, shape in bodies.items()}
+
+
+def _find(actor: Actor, decision_id: UUID) -> Decision:
+    if decision := access.find(actor, decision_id):
+        return decision
+    raise NotFound("There is no such decision, or it is not yours to see.")
+
+
+def _agent(actor: Actor) -> Agent:
+    if isinstance(actor, Agent):
+        return actor
+    raise NotAllowed("This takes an agent's token.")
+
+
+def _person(actor: Actor) -> Person:
+    if isinstance(actor, Person):
+        return actor
+    raise NotAllowed("Only a person may do this.")
+
+
+class Propose(Route):
+    @extend_schema(
+        operation_id="propose",
+        request=shapes.Proposal,
+        parameters=[OpenApiParameter("Idempotency-Key", str, OpenApiParameter.HEADER, required=True)],
+        responses=_answers(400, 403, 413, 422, on_200=shapes.Decision, on_201=shapes.Decision),
+    )
+    def post(self, request: Request) -> HttpResponse:
+        """Propose an action. A repeat, or a duplicate that is still open, gets the same decision."""
+        agent, body = _agent(self.actor), json_body(request)
+        shaped(shapes.Proposal, body)
+        key = request.META.get("HTTP_IDEMPOTENCY_KEY", "")
+        if not 0 < len(key) <= 255 or "\0" in key:
+            raise Refusal("Send an `Idempotency-Key` header of 1 to 255 characters.")
+        [answer] = propose(agent, [(key, body)])
+        if isinstance(answer, Refusal):
+            raise answer
+        return reply(as_json(answer.decision), 201 if answer.is_new else 200)
+
+
+class ProposeMany(Route):
+    @extend_schema(
+        operation_id="propose_many",
+        request=shapes.Proposals,
+        responses=_answers(400, 403, 413, on_200=shapes.Results),
+    )
+    def post(self, request: Request) -> HttpResponse:
+        """Propose up to 100 actions. Each gets a decision or a problem, in order."""
+        agent = _agent(self.actor)
+        items = [self._keyed(item) for item in shaped(shapes.UncheckedProposals, json_body(request)).proposals]
+        accepted = iter(propose(agent, [item for item in items if not isinstance(item, Refusal)]))
+        answers = [item if isinstance(item, Refusal) else next(accepted) for item in items]
+        results = [
+            as_json(answer.decision) if isinstance(answer, Accepted) else problem(answer.status, str(answer))
+            for answer in answers
+        ]
+        return reply({"results": results})
+
+    @staticmethod
+    def _keyed(item: Any) -> tuple[str, dict[str, Any]] | Refusal:
+        try:
+            shaped(shapes.KeyedProposal, item)
+        except Refusal as refusal:
+            return refusal
+        return item.pop("key"), item
+
+
+class Read(Route):
+    @extend_schema(operation_id="read", responses=_answers(404, on_200=shapes.Decision))
+    def get(self, request: Request, decision_id: UUID) -> HttpResponse:
+        """Read a decision. When a person reads one that waits, Sayso also reads the world again."""
+        decision = _find(self.actor, decision_id)
+        if isinstance(self.actor, Person):
+            responses.open_packet(self.actor, decision)
+        return reply(as_json(decision))
+
+
+class Respond(Route):
+    @extend_schema(
+        operation_id="respond",
+        request=shapes.Answer,
+        responses=_answers(400, 403, 404, 409, 413, on_200=shapes.Decision),
+    )
+    def post(self, request: Request, decision_id: UUID) -> HttpResponse:
+        """Answer a decision, quoting the digest that you saw."""
+        _find(self.actor, decision_id)
+        person, given = _person(self.actor), shaped(shapes.Answer, json_body(request))
+        kind = Response.Kind(given.response)
+        answer = responses.Answer(kind, given.digest, Response.Channel.API, given.reason or "", given.params)
+        return reply(as_json(responses.respond(person, decision_id, answer)))
+
+
+class Claim(Route):
+    @extend_schema(
+        operation_id="claim",
+        request=shapes.Claim,
+        responses=_answers(400, 403, 404, 409, 413, on_200=shapes.Grant),
+    )
+    def post(self, request: Request, decision_id: UUID) -> HttpResponse:
+        """Take the one right to run a cooperative action. Run it with the params in the answer."""
+        _find(self.actor, decision_id)
+        _agent(self.actor)
+        decision = cooperative.claim_tool(decision_id, shaped(shapes.Claim, json_body(request)).claim_id)
+        return reply({"params": decision.params, "key": str(decision.id)})
+
+
+class Report(Route):
+    @extend_schema(
+        operation_id="report",
+        request=shapes.Report,
+        responses=_answers(400, 403, 404, 409, 413, on_200=shapes.Decision),
+    )
+    def post(self, request: Request, decision_id: UUID) -> HttpResponse:
+        """Say what became of a claimed action."""
+        _find(self.actor, decision_id)
+        _agent(self.actor)
+        return reply(as_json(cooperative.report(decision_id, shaped(shapes.Report, json_body(request)).result)))

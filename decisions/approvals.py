@@ -1,0 +1,52 @@
+"""Which approvals of a decision count, and whether they are enough."""
+
+from decisions import access
+from decisions.batch import Batch
+from decisions.models import Decision, Response
+from org.models import Role
+
+
+def live(batch: Batch, decision: Decision) -> list[Response]:
+    return [
+        response
+        for response in batch.responses.of(decision)
+        if response.kind == Response.Kind.APPROVE and not response.voided_at
+    ]
+
+
+def void(batch: Batch, approvals: list[Response]) -> None:
+    for approval in approvals:
+        approval.voided_at = batch.now
+        batch.save(approval)
+
+
+def void_lapsed(batch: Batch, decision: Decision) -> list[str]:
+    """Voids those that have expired or whose author may no longer give them, and says why."""
+    reasons = []
+    for approval in live(batch, decision):
+        if reason := lapse(batch, decision, approval):
+            void(batch, [approval])
+            reasons.append(reason)
+    return reasons
+
+
+def lapse(batch: Batch, decision: Decision, approval: Response) -> str | None:
+    person, book = approval.person, batch.book(decision)
+    entitled = access.adjudicates if approval.adjudicates else access.reviews
+    if not entitled(person, decision, book) or access.conflict(person, decision, book):
+        return f"{person.name} approved it, and may no longer do so."
+    if not approval.used_at and approval.expires_at and approval.expires_at <= batch.now:
+        return f"The approval by {person.name} expired before it was used."
+    return None
+
+
+def suffice(decision: Decision, approvals: list[Response]) -> bool:
+    people = {approval.person for approval in approvals if approval.digest == decision.digest}
+    has_owner = any(person.has_role(Role.OWNER) for person in people)
+    return len(people) >= decision.quorum and (has_owner or not decision.needs_owner)
+
+
+def use(batch: Batch, decision: Decision) -> None:
+    for approval in live(batch, decision):
+        approval.used_at = approval.used_at or batch.now
+        batch.save(approval)

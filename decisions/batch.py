@@ -1,0 +1,238 @@
+"""A unit of work over some locked decisions. It costs a fixed number of statements, however many they are."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, Generic, TypeVar
+from uuid import UUID, uuid4
+
+from django.db import models, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from decisions import faults, holds, wakeups
+from decisions.models import Attempt, Decision, Escalation, Event, Precheck, ProposalKey, Response, Snapshot
+from decisions.stages import record
+from decisions.states import NEXT, IllegalTransition, State
+from org.models import Person
+from policy import store
+from policy.actions import Action
+from policy.rulebook import Rulebook
+from receipts import bulk
+from receipts.chain import Entry
+
+LEASE = timedelta(seconds=25)
+
+_FIXED = {"id", "tenant", "agent", "created_at", "action", "params", "intent", "case", "after", "proposal"}
+_FIXED |= {"repeat_hash", "fingerprint", "parent", "editors"}
+CHANGING: dict[type[models.Model], list[str]] = {
+    Response: ["expires_at", "used_at", "voided_at"],
+    Attempt: ["outcome", "reported", "retryable", "retry_at", "ended_at", "status", "detail", "reply"],
+    Decision: [field.name for field in Decision._meta.concrete_fields if field.name not in _FIXED],
+}
+
+Row = TypeVar("Row", Attempt, Precheck, Response)
+Results = Sequence[tuple[Decision, Any]]
+
+
+@dataclass(eq=False)
+class Call:
+    """Network work for one decision. It runs after the batch commits, and `then` takes its result."""
+
+    decision: Decision
+    lease: UUID
+    run: Callable[[], Any]
+    then: Callable[["Batch", Results], None]
+    line: tuple[UUID, str]  # the tenant and connection that it keeps busy
+    is_write: bool
+    result: Any = None
+
+
+class Related(Generic[Row]):
+    """One table's rows for all of a batch's decisions, fetched together when the first is asked for."""
+
+    def __init__(self, batch: "Batch", rows: QuerySet[Row]) -> None:
+        self._batch = batch
+        self._query: QuerySet[Row] = rows
+        self._rows: dict[UUID, list[Row]] = {}
+
+    def of(self, decision: Decision) -> list[Row]:
+        if decision.id not in self._rows:
+            fetched: dict[UUID, list[Row]] = {key: [] for key in self._batch.decisions.keys() - self._rows.keys()}
+            for row in self._query.filter(decision__in=fetched):
+                fetched[row.decision_id].append(row)
+            self._rows |= fetched
+        return self._rows[decision.id]
+
+    def add(self, decision: Decision, row: Row) -> None:
+        self.of(decision).append(row)
+        self._batch.insert(row)
+
+
+class Batch:
+    def __init__(self, decisions: Iterable[Decision], books: dict[UUID, Rulebook]) -> None:
+        self.now = timezone.now()
+        self.decisions = {decision.id: decision for decision in decisions}
+        self.books = books
+        self.attempts = Related(self, Attempt.objects.order_by("number"))
+        self.prechecks = Related(self, Precheck.objects.order_by("at", "id"))
+        self.responses = Related(self, Response.objects.select_related("person").order_by("at", "id"))
+        self.calls: list[Call] = []
+        self.addenda: list[Entry] = []
+        self.released: list[Decision] = []
+        self.leaves_work = False  # something is due at once
+        self._inserts: dict[type, list[Any]] = defaultdict(list)
+        self._updates: dict[type, dict[Any, Any]] = defaultdict(dict)
+        self._moved: set[UUID] = set()
+        self._unstuck: set[UUID] = set()
+        self._closed: list[Decision] = []
+
+    def book(self, decision: Decision) -> Rulebook:
+        return self.books[decision.tenant_id]
+
+    def action(self, decision: Decision) -> Action:
+        """The version that its latest pre-check saw."""
+        assert decision.action_version_id
+        return store.action(self.book(decision), decision.action, decision.action_version_id)
+
+    def insert(self, row: models.Model) -> None:
+        self._inserts[type(row)].append(row)
+
+    def save(self, row: Decision | Attempt | Response) -> None:
+        self._updates[type(row)][row.id] = row
+
+    def open(self, decision: Decision, *, by: Person | None = None, note: str = "") -> None:
+        decision.created_at = decision.moved_at = decision.next_action_at = self.now
+        self.decisions[decision.id] = decision
+        self.insert(decision)
+        self._moved.add(decision.id)
+        self.note(decision, "decision.proposed", note, by=by)
+        self.leaves_work = True
+
+    def note(self, decision: Decision, kind: str, text: str = "", *, by: Person | None = None) -> None:
+        self.insert(Event(decision_id=decision.id, at=self.now, kind=kind, person=by, note=_storable(text)))
+
+    def move(
+        self,
+        decision: Decision,
+        to: State,
+        *reasons: str,
+        by: Person | None = None,
+        due: datetime | None = None,
+        deadline: datetime | None = None,
+    ) -> None:
+        """Takes one step of the state table. An open decision is next looked at when `due`, or at once."""
+        source = decision.state
+        if to not in NEXT.get(source, ()):
+            raise IllegalTransition(f"{source} cannot become {to}")
+        if decision.id in self._moved:
+            self._write()  # the trigger checks one step at a time
+        self._moved.add(decision.id)
+        if source in (State.FAILED_SAFE, State.ON_HOLD) or decision.timeouts or decision.errors:
+            self._unstuck.add(decision.id)
+        decision.state, decision.moved_at, decision.deadline = to, self.now, deadline
+        decision.polls = decision.errors = 0
+        decision.reasons = list(reasons) or decision.reasons
+        note = _storable(" ".join(reasons))
+        self.insert(
+            Event(
+                decision_id=decision.id,
+                at=self.now,
+                kind=f"decision.{to}",
+                source=source,
+                person=by,
+                note=note,
+            )
+        )
+        self.wait(decision, None if decision.closed or to == State.FAILED_SAFE else due or self.now)
+        if decision.closed:
+            decision.closed_at = self.now
+            self._closed.append(decision)
+            if decision.is_undo and not decision.succeeded:
+                self.escalate(decision, Escalation.Kind.REPAIR, f"An undo did not go through. {note}")
+
+    def wait(self, decision: Decision, until: datetime | None) -> None:
+        """Also ends the lease, so the result of a read that is still out will be dropped."""
+        decision.next_action_at, decision.lease = until, None
+        self.save(decision)
+
+    def call(
+        self,
+        decision: Decision,
+        run: Callable[[], Any],
+        then: Callable[["Batch", Results], None],
+        *,
+        connection: str | None,
+        write_lease: timedelta | None = None,
+    ) -> None:
+        self.wait(decision, self.now + (write_lease or LEASE))
+        decision.lease = uuid4()
+        line = (decision.tenant_id, connection or "")
+        self.calls.append(Call(decision, decision.lease, run, then, line, is_write=write_lease is not None))
+
+    def escalate(self, decision: Decision, kind: Escalation.Kind, summary: str) -> None:
+        self.insert(
+            Escalation(
+                tenant_id=decision.tenant_id,
+                decision_id=decision.id,
+                kind=kind,
+                summary=_storable(summary),
+                opened_at=self.now,
+            )
+        )
+
+    def finish(self) -> None:
+        self._write()
+        if self._closed or self.released:
+            self.leaves_work |= holds.release(self._closed, self.released, self.now)
+        if self._closed or self.addenda:
+            record.seal_receipts(self, self._closed)
+            bulk.update(self._closed, CHANGING[Decision])
+        self.leaves_work |= any(
+            decision.next_action_at and decision.next_action_at <= self.now for decision in self.decisions.values()
+        )
+        faults.reach("batch.flushed")
+
+    def _write(self) -> None:
+        if self._unstuck:
+            Escalation.objects.filter(decision__in=self._unstuck, settled_at=None).update(settled_at=self.now)
+        bulk.insert(sorted(self._inserts.pop(Snapshot, []), key=lambda row: row.hash), keep_existing=True)
+        # An attempt's trigger looks for its pre-check and its used approvals, so those go first.
+        for model in (Decision, ProposalKey, Precheck, Response, Attempt, Event, Escalation):
+            bulk.insert(self._inserts.pop(model, []))
+            changed = self._updates.pop(model, {}).values()
+            # A decision that has just closed is written last, together with its receipt.
+            rows = [row for row in changed if not (model is Decision and row.closed and not row.receipt_id)]
+            bulk.update(rows, CHANGING.get(model, []))
+        self._moved.clear()
+        self._unstuck.clear()
+
+
+def _storable(text: str) -> str:
+    """A provider's text may hold a NUL, which Postgres refuses."""
+    return text.replace("\0", "\ufffd")
+
+
+def lock(decisions: QuerySet[Decision], *, skip_locked: bool = False) -> list[Decision]:
+    return list(decisions.select_related("agent").select_for_update(skip_locked, of=["self"], no_key=True))
+
+
+@contextmanager
+def locked(decisions: QuerySet[Decision], *, skip_locked: bool = False) -> Iterator[Batch]:
+    """One transaction. Locks are taken in one order: decisions, rulebooks, targets, chains."""
+    with transaction.atomic():
+        rows = lock(decisions, skip_locked=skip_locked)
+        batch = Batch(rows, store.hold_current(row.tenant_id for row in rows) if rows else {})
+        yield batch
+        batch.finish()
+
+
+@contextmanager
+def on_request(decision_id: UUID) -> Iterator[tuple[Batch, Decision]]:
+    """A batch of one, for a page or an API call whose access is already checked."""
+    with locked(Decision.objects.filter(pk=decision_id)) as batch:
+        yield batch, batch.decisions[decision_id]
+    if batch.leaves_work:
+        wakeups.after_commit()

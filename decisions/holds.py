@@ -1,0 +1,62 @@
+"""One decision at a time holds a target, from its claim until it closes."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
+
+from django.db import connection
+
+from decisions.models import Decision, TargetHold
+from receipts import bulk
+
+
+def take(decisions: Sequence[Decision]) -> set[UUID]:
+    """The ids of those that now hold their target. A compensator shares its parent's hold."""
+    if not decisions:
+        return set()
+    # Sorted, so that two workers can't each wait for a target that the other has just taken.
+    ordered = sorted(decisions, key=lambda decision: (decision.tenant_id, decision.target))
+    wanted = [TargetHold(tenant_id=d.tenant_id, target=d.target, decision_id=d.id) for d in ordered]
+    bulk.insert(wanted, keep_existing=True)
+    holders = {holder for decision in decisions for holder in (decision.id, decision.parent_id) if holder}
+    held = set(TargetHold.objects.filter(decision__in=holders).values_list("decision", "target"))
+    return {d.id for d in decisions if (d.id, d.target) in held or (d.parent_id, d.target) in held}
+
+
+# A row that another transaction has locked is skipped, which rules out a deadlock. Each of these waits also
+# polls, so a skipped one is only late.
+_RELEASE = """
+WITH freed AS (
+    DELETE FROM decisions_targethold WHERE decision_id = ANY(%(releasing)s::uuid[]) RETURNING tenant_id, target
+), waiting AS (
+    SELECT (
+        SELECT id FROM decisions_decision
+        WHERE tenant_id = freed.tenant_id AND target = freed.target AND state = 'ready'
+          AND id <> ALL(%(releasing)s::uuid[])
+        ORDER BY id LIMIT 1
+    ) FROM freed
+    UNION ALL SELECT id FROM decisions_decision
+    WHERE closed_at IS NULL AND NOT (after = '{}'::uuid[]) AND after && %(closed)s::uuid[]
+    UNION ALL SELECT unnest(%(parents)s::uuid[])
+)
+UPDATE decisions_decision SET next_action_at = %(now)s WHERE id = ANY(ARRAY(
+    SELECT id FROM decisions_decision
+    WHERE id = ANY(ARRAY(SELECT * FROM waiting)) AND lease IS NULL AND next_action_at IS NOT NULL
+      AND state IN ('deferred', 'awaiting_human', 'on_hold', 'holding', 'ready', 'compensating')
+    FOR NO KEY UPDATE SKIP LOCKED
+))"""
+
+
+def release(closed: Sequence[Decision], others: Sequence[Decision], now: datetime) -> bool:
+    """Frees their targets and makes due whatever waited on them. Says whether anything did."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            _RELEASE,
+            {
+                "releasing": [decision.id for decision in (*closed, *others)],
+                "closed": [decision.id for decision in closed],
+                "parents": [decision.parent_id for decision in closed if decision.parent_id],
+                "now": now,
+            },
+        )
+        return cursor.rowcount > 0

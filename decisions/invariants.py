@@ -1,0 +1,77 @@
+"""What the database refuses, whatever the code above it does."""
+
+import pgtrigger
+from django.db import models
+from django.db.models import Q
+
+from decisions.states import CLOSED, NEXT, OPEN, UNCLAIMED, Finding, State
+
+DECISION_CONSTRAINTS = [
+    # I6
+    models.CheckConstraint(
+        name="closed_with_its_receipt",
+        condition=Q(state__in=CLOSED, receipt__isnull=False, closed_at__isnull=False)
+        | Q(state__in=OPEN, receipt=None, closed_at=None),
+    ),
+    # I5
+    models.CheckConstraint(
+        name="verified_by_reading", condition=~Q(state=State.VERIFIED) | Q(finding=Finding.VERIFIED)
+    ),
+    models.CheckConstraint(
+        name="unknown_is_never_forgotten",
+        condition=Q(uncertain=False)
+        | ~Q(state__in=(*UNCLAIMED, State.WITHDRAWN, State.FAILED))
+        | Q(state=State.FAILED, finding=Finding.SAID_NOT_APPLIED),
+    ),
+    models.CheckConstraint(
+        name="open_is_never_forgotten",
+        condition=Q(next_action_at__isnull=False) | Q(state__in=(*CLOSED, State.FAILED_SAFE)),
+    ),
+    models.UniqueConstraint(name="one_open_duplicate", fields=["fingerprint"], condition=Q(closed_at=None)),
+]
+
+_MOVES = ", ".join(f"'{source}>{target}'" for source in NEXT for target in sorted(NEXT[source]))
+_RANK = "array_position(ARRAY['', 'AUTONOMOUS', 'PROPOSE_CONFIRM', 'HUMAN_ONLY', 'DENY'], {}.policy_class::text)"
+
+
+def _refusal(name: str, operation: pgtrigger.Operation, **refusals: str) -> pgtrigger.Trigger:
+    checks = "".join(
+        f"IF {condition} THEN RAISE EXCEPTION '{problem.replace('_', ' ')}' USING ERRCODE = 'check_violation'; "
+        "END IF;\n"
+        for problem, condition in refusals.items()
+    )
+    return pgtrigger.Trigger(name=name, when=pgtrigger.Before, operation=operation, func=f"{checks}RETURN NEW;")
+
+
+DECISION_TRIGGERS = [
+    _refusal("starts", pgtrigger.Insert, a_decision_starts_as_proposed="NEW.state <> 'proposed'"),
+    _refusal(
+        "moves",
+        pgtrigger.Update,
+        illegal_transition=f"NEW.state <> OLD.state AND OLD.state || '>' || NEW.state NOT IN ({_MOVES})",
+        # I3
+        the_class_may_only_rise=f"{_RANK.format('NEW')} < {_RANK.format('OLD')}",
+        a_receipt_is_sealed_once="OLD.receipt_id <> NEW.receipt_id",
+        an_unknown_attempt_stays_unknown="OLD.uncertain AND NOT NEW.uncertain",
+    ),
+]
+
+_PRECHECK = "SELECT FROM decisions_precheck p WHERE p.id = NEW.precheck_id AND p.decision_id = NEW.decision_id"
+_APPROVERS = """
+    SELECT count(DISTINCT r.person_id) FROM decisions_response r
+    WHERE r.decision_id = p.decision_id AND r.kind = 'approve' AND r.digest = p.digest
+      AND r.used_at IS NOT NULL AND r.voided_at IS NULL"""
+
+ATTEMPT_TRIGGERS = [
+    _refusal(
+        "authorized",
+        pgtrigger.Insert,
+        # I2
+        only_a_person_does_this=f"EXISTS ({_PRECHECK} AND p.policy_class IN ('HUMAN_ONLY', 'DENY'))",
+        # I3
+        no_precheck_at_the_claim=f"NOT EXISTS ({_PRECHECK} AND p.at = NEW.started_at)",
+        # I1
+        not_authorized=f"""NOT EXISTS ({_PRECHECK} AND (
+            p.verdict = 'EXECUTE' OR p.verdict = 'ROUTE_PROPOSE' AND ({_APPROVERS}) >= greatest(p.quorum, 1)))""",
+    )
+]

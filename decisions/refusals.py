@@ -1,0 +1,25 @@
+"""Why a request about a decision changed nothing. Each message is fit to show to whoever asked."""
+
+
+class Refusal(Exception):
+    status = 400
+
+
+class NotAllowed(Refusal):
+    status = 403
+
+
+class TooLate(Refusal):
+    status = 409
+
+
+class Changed(TooLate):
+    """The digest is not the one that the person saw."""
+
+
+class AlreadyAnswered(TooLate):
+    """The same person gave the same answer before, as with a double tap."""
+
+
+class KeyReused(Refusal):
+    status = 422

@@ -1,0 +1,73 @@
+"""A person settles an item on /attention."""
+
+from enum import StrEnum
+
+from decisions import access
+from decisions.batch import Batch, on_request
+from decisions.models import Decision, Escalation
+from decisions.refusals import NotAllowed, Refusal, TooLate
+from decisions.stages import record, route
+from decisions.states import Finding, State
+from org.access import Permission, may
+from org.models import Person
+
+
+class Resolution(StrEnum):
+    HAPPENED = "happened"
+    DID_NOT_HAPPEN = "did_not_happen"
+    CHECK_AGAIN = "check_again"
+    ASK_AGAIN = "ask_again"
+    CANCEL = "cancel"
+    DEALT_WITH = "dealt_with"
+
+
+# The other kinds end when their decision moves on.
+CHOICES: dict[str, tuple[Resolution, ...]] = {
+    Escalation.Kind.UNKNOWN_OUTCOME: (Resolution.CHECK_AGAIN, Resolution.HAPPENED, Resolution.DID_NOT_HAPPEN),
+    Escalation.Kind.KEEPS_CHANGING: (Resolution.ASK_AGAIN, Resolution.CANCEL),
+    Escalation.Kind.REPAIR: (Resolution.DEALT_WITH,),
+    Escalation.Kind.ANOMALY: (Resolution.DEALT_WITH,),
+}
+# These rest on a person's word alone, so the receipt says what they saw or did.
+NEEDS_NOTE = (Resolution.HAPPENED, Resolution.DID_NOT_HAPPEN, Resolution.DEALT_WITH)
+
+
+def may_settle(person: Person, decision: Decision) -> bool:
+    return may(person, Permission.SETTLE) and not access.is_about(person, decision)
+
+
+def settle(person: Person, item: Escalation, resolution: Resolution, note: str) -> Decision:
+    """`item` comes from `access.escalations`. Nothing here sends a write that was not already authorized."""
+    with on_request(item.decision_id) as (batch, decision):
+        if not may_settle(person, decision):
+            raise NotAllowed("Someone else must settle this.")
+        if resolution not in CHOICES.get(item.kind, ()):
+            raise Refusal("This item cannot be settled that way.")
+        if resolution in NEEDS_NOTE and not note.strip():
+            raise Refusal("Say what you checked or did. It goes on the receipt.")
+        still_open = Escalation.objects.filter(pk=item.pk, settled_at=None)
+        if not still_open.update(settled_at=batch.now, settled_by=person, resolution=resolution, note=note):
+            raise TooLate("This has already been settled.")
+        batch.note(decision, f"settled.{resolution}", note, by=person)
+        _act(batch, decision, item, resolution, person, note)
+    return decision
+
+
+def _act(batch: Batch, decision: Decision, item: Escalation, resolution: Resolution, person: Person, note: str) -> None:
+    match resolution:
+        case Resolution.HAPPENED:
+            decision.finding = Finding.SAID_APPLIED
+            batch.move(decision, State.HUMAN_DECIDED, f"{person.name} found that it happened: {note}", by=person)
+        case Resolution.DID_NOT_HAPPEN:
+            decision.finding = Finding.SAID_NOT_APPLIED
+            batch.move(decision, State.FAILED, f"{person.name} found that it did not happen: {note}", by=person)
+        case Resolution.CHECK_AGAIN:
+            batch.move(decision, State.RECONCILING, by=person)
+        case Resolution.ASK_AGAIN:
+            decision.returns = 0
+            route.ask_a_person(batch, decision, f"{person.name} sent it back for a fresh decision.")
+        case Resolution.CANCEL:
+            batch.move(decision, State.WITHDRAWN, f"Cancelled by {person.name}. Nothing was sent.", by=person)
+        case Resolution.DEALT_WITH:
+            facts = {"person": str(person.id), "item": item.kind, "resolution": resolution.value}
+            batch.addenda.append(record.addendum(decision, "settlement", facts, private={"note": note}))

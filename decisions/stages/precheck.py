@@ -1,0 +1,169 @@
+"""Pre-check: gathers the inputs, asks policy and keeps the answer. `route` acts on it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from decisions import history
+from decisions.batch import Batch, Results
+from decisions.connections import connector_for
+from decisions.models import Decision, Precheck
+from decisions.stages.observe import Observation, ask_of, observe
+from policy import precheck
+from policy.actions import Action
+from policy.definitions import Class, strictest
+from policy.describe import Description, validate
+from policy.diff import diff
+from policy.effects import Expectation
+from policy.facts import Ask
+
+# A worker that paused between its read and its transaction reads again.
+OLDEST_READ = timedelta(seconds=10)
+
+
+@dataclass(frozen=True)
+class Checked:
+    decision: Decision
+    ask: Ask
+    observation: Observation
+    known: precheck.Circumstances
+    result: precheck.Precheck
+
+
+def look(batch: Batch, decisions: Sequence[Decision], then: Callable[[Batch, Results], None]) -> None:
+    """Reads the world for each, and hands the observations to `then`. An invalid proposal reads nothing."""
+    without_reads = []
+    for decision in decisions:
+        if read := reader(batch, decision):
+            connection = batch.book(decision).actions[decision.action].definition.connection
+            batch.call(decision, read, then, connection=connection)
+        else:
+            without_reads.append((decision, Observation()))
+    if without_reads:
+        then(batch, without_reads)
+
+
+def reader(batch: Batch, decision: Decision) -> Callable[[], Observation] | None:
+    book, ask = batch.book(decision), ask_of(decision)
+    action = validate(book, ask)
+    if isinstance(action, Action) and action.definition.reads and (connector := connector_for(book, action)):
+        return partial(observe, decision.tenant_id, action, ask, connector)
+    return None
+
+
+def check(batch: Batch, observed: Results) -> list[Checked]:
+    """Runs the pre-check on each fresh observation. A decision whose observation is stale is made due again."""
+    examined = []
+    for decision, observation in observed:
+        if _is_stale(batch, decision, observation):
+            batch.wait(decision, batch.now)
+            continue
+        ask = ask_of(decision)
+        examined.append(
+            (
+                decision,
+                ask,
+                observation,
+                precheck.examine(batch.book(decision), ask, observation.world, batch.now),
+            )
+        )
+    past = history.Recent(
+        [(decision, found) for decision, _, _, found in examined if isinstance(found, Description)], batch.now
+    )
+    checked = []
+    for decision, ask, observation, found in examined:
+        known = precheck.Circumstances()
+        if isinstance(found, Description):
+            known = past.circumstances(decision, found)
+            found = precheck.judge(batch.book(decision), ask, observation.world, batch.now, found, known)
+        checked.append(Checked(decision, ask, observation, known, found))
+    return checked
+
+
+def _is_stale(batch: Batch, decision: Decision, observation: Observation) -> bool:
+    action = batch.book(decision).actions.get(decision.action)
+    if action is None or observation.action_id is None:
+        return False
+    age = batch.now - observation.ended_at
+    return observation.action_id != action.id or age > min(OLDEST_READ, action.definition.fresh_for)
+
+
+def store(batch: Batch, checked: Checked) -> Precheck:
+    """Keeps the pre-check with every input, so that it can be run again with no network (I7)."""
+    decision, result, world = checked.decision, checked.result, checked.observation.world
+    for snapshot in checked.observation.snapshots(decision.tenant_id):
+        batch.insert(snapshot)
+    row = Precheck(
+        decision_id=decision.id,
+        at=batch.now,
+        revision=batch.book(decision).revision,
+        verdict=result.verdict,
+        policy_class=result.policy_class or "",
+        digest=result.digest or "",
+        quorum=result.quorum,
+        sources=checked.observation.sources,
+        inputs={"invalid": world.invalid, "unreadable": world.unreadable, "known": asdict(checked.known)},
+        result=result.as_json() | {"preview": _preview(batch, checked)},
+    )
+    batch.prechecks.add(decision, row)
+    return row
+
+
+def is_news(batch: Batch, checked: Checked) -> bool:
+    """Whether it differs from the last one kept. Opening a packet ten times stores nothing ten times."""
+    earlier = batch.prechecks.of(checked.decision)
+    if not earlier:
+        return True
+    last, result = earlier[-1], checked.result
+    return (last.verdict, last.digest, last.quorum, _contents(last.sources)) != (
+        result.verdict,
+        result.digest or "",
+        result.quorum,
+        _contents(checked.observation.sources),
+    )
+
+
+def _contents(sources: dict[str, Any]) -> list[str]:
+    return [source["hash"] for source in sources.values()]
+
+
+def _preview(batch: Batch, checked: Checked) -> list[dict[str, Any]]:
+    described = checked.result.description
+    if described is None:
+        return []
+    before = dict(checked.observation.world.records)
+    expectation = Expectation(described.action, checked.ask, described.amount, before, batch.now)
+    return [change.as_json() for change in expectation.preview()]
+
+
+def adopt(batch: Batch, checked: Checked, row: Precheck | None) -> None:
+    """Makes this pre-check the one that the decision shows."""
+    decision, result = checked.decision, checked.result
+    if result.policy_class:
+        decision.policy_class = strictest(result.policy_class, Class(decision.policy_class or Class.AUTONOMOUS))
+    if action := batch.book(decision).actions.get(decision.action):
+        decision.gate = action.definition.gate or ""
+        decision.action_version_id = decision.action_version_id or action.id
+    if described := result.description:
+        assert result.digest
+        if decision.digest and decision.digest != result.digest:
+            first = next(earlier for earlier in batch.prechecks.of(decision) if earlier.digest)
+            decision.changes = _changes(first.result["basis"], result.basis)
+        decision.action_version_id, decision.digest = described.action.id, result.digest
+        decision.target, decision.subject = described.target, described.subject or ""
+        decision.amount, decision.currency = described.amount, described.currency
+        decision.quorum, decision.needs_owner, decision.scores = (
+            result.quorum,
+            result.needs_owner,
+            result.scores,
+        )
+        decision.read_at = checked.observation.ended_at
+        decision.precheck_id = row.id if row else decision.precheck_id
+    batch.save(decision)
+
+
+def _changes(first: Any, latest: Any) -> list[dict[str, Any]]:
+    rows = [change.as_json() for change in diff(first, latest)]
+    return [row | {"path": row["path"].removeprefix("depends_on.")} for row in rows]

@@ -1,0 +1,180 @@
+"""Record: seals each closing decision's receipt, in the transaction that closes it (I6)."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+from uuid import UUID
+
+from decisions import faults
+from decisions.models import Attempt, Decision, Event, Precheck, Response
+from decisions.snapshots import Snapshots
+from policy import store
+from receipts.chain import Entry, Personal, seal
+
+if TYPE_CHECKING:
+    from decisions.batch import Batch
+
+PUBLIC_RESULT = ("outcome", "class", "scores", "quorum", "needs_owner")
+
+
+def seal_receipts(batch: "Batch", closed: Sequence[Decision]) -> None:
+    events: dict[UUID, list[Event]] = defaultdict(list)
+    for event in Event.objects.filter(decision__in=closed).order_by("id"):
+        events[event.decision_id].append(event)
+    snapshots = Snapshots(sources for decision in closed for sources in _source_sets(batch, decision))
+    entries = [
+        Entry(
+            decision.tenant_id,
+            "decision",
+            _body(batch, decision, events[decision.id], snapshots),
+            ref=decision.id,
+        )
+        for decision in closed
+    ]
+    faults.reach("record.sealing")
+    seal([*entries, *batch.addenda], now=batch.now)
+    for decision, entry in zip(closed, entries, strict=True):
+        decision.receipt_id = entry.id
+
+
+def addendum(decision: Decision, kind: str, facts: dict[str, Any], *, private: dict[str, Any]) -> Entry:
+    """A later fact about a closed decision, for the same chain."""
+    body = {"decision_id": str(decision.id), **facts, "details": Personal(private, _about(decision))}
+    return Entry(decision.tenant_id, kind, body, ref=decision.id)
+
+
+def _about(decision: Decision) -> tuple[str, ...]:
+    names = {"decision": decision.id, "target": decision.target, "person": decision.subject}
+    return tuple(f"{kind}:{name}" for kind, name in names.items() if name)
+
+
+def _source_sets(batch: "Batch", decision: Decision) -> list[dict[str, Any]]:
+    return [*(row.sources for row in batch.prechecks.of(decision)), decision.verification.get("sources", {})]
+
+
+def _body(batch: "Batch", decision: Decision, events: list[Event], snapshots: Snapshots) -> dict[str, Any]:
+    about, prechecks = _about(decision), batch.prechecks.of(decision)
+    book = store.rulebook(decision.tenant_id, prechecks[-1].revision) if prechecks else batch.book(decision)
+    hashes = {source["hash"]: None for sources in _source_sets(batch, decision) for source in sources.values()}
+    said = {name: getattr(decision, name) for name in ("action", "params", "intent", "case")}
+    derived = {name: getattr(decision, name) for name in ("target", "subject", "amount", "currency", "digest")}
+    return {
+        "decision_id": str(decision.id),
+        "state": str(decision.state),
+        "created_at": _time(decision.created_at),
+        "agent": {"id": str(decision.agent_id), "name": decision.agent.name},
+        "action": _action(batch, decision),
+        "class": str(decision.policy_class) or None,
+        "data_snapshot": {"org_model_version": book.revision, "ruleset_version": book.ruleset.version},
+        "proposal": Personal(said | decision.proposal, about),
+        "details": Personal(derived | {"reasons": decision.reasons, "changes": decision.changes}, about),
+        "after": [str(each) for each in decision.after],
+        "compensates": _id(decision.parent_id),
+        "superseded_by": _id(decision.superseded_by_id),
+        "edited_by": [str(each) for each in decision.editors],
+        "snapshots": [Personal({"hash": each, "value": snapshots.by_hash[each]}, about) for each in hashes],
+        "prechecks": [_precheck(row, about) for row in prechecks],
+        "human": _human(batch, decision, events),
+        "attempts": [_attempt(attempt, about) for attempt in batch.attempts.of(decision)],
+        "effect_key": str(decision.id),
+        "verification": {
+            "status": str(decision.finding) or None,
+            "details": Personal(decision.verification, about) if decision.verification else None,
+        },
+        "undo_until": _time(decision.undo_until),
+        "events": [
+            {
+                "at": _time(event.at),
+                "kind": event.kind,
+                "from": event.source or None,
+                "person": _id(event.person_id),
+            }
+            for event in events
+        ],
+        "event_notes": Personal([event.note for event in events], about),
+        "visibility": {"ic_readable": bool(decision.subject), "owner_readable": True},
+    }
+
+
+def _action(batch: "Batch", decision: Decision) -> dict[str, Any] | None:
+    """None for a name that was never registered, which is the agent's text and stays with the proposal."""
+    if not decision.action_version_id:
+        return None
+    action = batch.action(decision)
+    written = action.definition
+    return {
+        "name": action.name,
+        "version": action.version,
+        "title": written.title,
+        "mode": "cooperative" if action.is_cooperative else "enforced",
+        "connection": written.connection,
+        "expected_effect": list(written.expect),
+        "compensator": written.compensator.as_json() if written.compensator else "irreversible",
+        "fresh_for_s": written.fresh_for.total_seconds(),
+    }
+
+
+def _precheck(row: Precheck, about: tuple[str, ...]) -> dict[str, Any]:
+    result = dict(row.result)
+    public = {name: result.pop(name) for name in PUBLIC_RESULT}
+    evaluations = result.pop("rule_evaluations")
+    errors = {each["rule"]: each["error"] for each in evaluations if each["error"]}
+    return {
+        "id": str(row.id),
+        "at": _time(row.at),
+        "revision": row.revision,
+        **public,
+        # An error's text may quote a record.
+        "rule_evaluations": [each | {"error": bool(each["error"])} for each in evaluations],
+        "details": Personal(result | {"rule_errors": errors, "sources": row.sources, "inputs": row.inputs}, about),
+    }
+
+
+def _human(batch: "Batch", decision: Decision, events: list[Event]) -> dict[str, Any] | None:
+    if not any(event.kind == "decision.awaiting_human" for event in events):
+        return None
+    gate, responses = batch.book(decision).gate(decision.gate), batch.responses.of(decision)
+    return {
+        "gate": decision.gate or None,
+        "gate_kind": gate.kind,
+        "routed_to": [gate.reviewers or "owners", *([gate.backup] if decision.timeouts else [])],
+        "quorum": decision.quorum,
+        "quorum_met": any(response.used_at for response in responses),
+        "responses": [_response(response, _about(decision)) for response in responses],
+    }
+
+
+def _response(response: Response, about: tuple[str, ...]) -> dict[str, Any]:
+    person = response.person
+    return {
+        "response": str(response.kind),
+        "person": str(person.id),
+        "who": Personal({"name": person.name, "email": person.email}, (f"person:{person.email}",)),
+        "roles": response.roles,
+        "channel": str(response.channel),
+        "adjudicates": response.adjudicates,
+        **{name: _time(getattr(response, name)) for name in ("at", "expires_at", "used_at", "voided_at")},
+        "details": Personal({"digest": response.digest, "reason": response.reason}, about),
+    }
+
+
+def _attempt(attempt: Attempt, about: tuple[str, ...]) -> dict[str, Any]:
+    return {
+        "number": attempt.number,
+        "precheck": str(attempt.precheck_id),
+        "started_at": _time(attempt.started_at),
+        "ended_at": _time(attempt.ended_at),
+        "outcome": "skipped_already_true" if attempt.skipped else str(attempt.outcome),
+        "reported": attempt.reported,
+        "status": attempt.status,
+        "details": Personal({"detail": attempt.detail, "reply": attempt.reply}, about),
+    }
+
+
+def _time(moment: datetime | None) -> str | None:
+    return moment.isoformat() if moment else None
+
+
+def _id(value: UUID | None) -> str | None:
+    return str(value) if value else None

@@ -1,0 +1,138 @@
+"""Verify: reads the world back. Unknown is never success (I5)."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from connectors.interface import Outcome
+from decisions.batch import Batch, Results
+from decisions.connections import connector_for
+from decisions.models import Attempt, Decision
+from decisions.snapshots import Snapshots
+from decisions.stages import compensate
+from decisions.stages.observe import Observation, ask_of, read_again
+from decisions.states import Finding, State
+from decisions.timing import backoff
+from policy.diff import diff
+from policy.effects import Expectation
+
+FEWEST_RETRIES = 3
+
+
+def first_live_attempt(batch: Batch, decision: Decision) -> Attempt:
+    """The earliest that may have had an effect. Its `before` is what the world is compared with."""
+    attempts = batch.attempts.of(decision)
+    return next((each for each in attempts if each.outcome != Outcome.NOT_APPLIED), attempts[-1])
+
+
+def expectations(batch: Batch, decisions: Sequence[Decision]) -> list[Expectation]:
+    befores = [first_live_attempt(batch, decision).before for decision in decisions]
+    snapshots = Snapshots(befores)
+    return [
+        Expectation(batch.action(decision), ask_of(decision), decision.amount, snapshots.records(before), batch.now)
+        for decision, before in zip(decisions, befores, strict=True)
+    ]
+
+
+def start(batch: Batch, decisions: Sequence[Decision]) -> None:
+    """The provider has the write. It is never sent again from here on."""
+    readable = []
+    for decision in decisions:
+        action = batch.action(decision)
+        connector = connector_for(batch.book(decision), action)
+        assert connector
+        if action.definition.expect or decision.proposal.get("expected_effect") or _watches(action.definition):
+            deadline = batch.now + connector.verify_timeout
+            batch.move(decision, State.VERIFYING, "Reading back to confirm it.", deadline=deadline)
+            readable.append(decision)
+        else:
+            _succeed(batch, decision)
+    read_back(batch, readable)
+
+
+def _watches(definition: Any) -> bool:
+    return bool(definition.reads) and definition.may_change is not None
+
+
+def read_back(batch: Batch, decisions: Sequence[Decision]) -> None:
+    for decision in decisions:
+        action = batch.action(decision)
+        connector = connector_for(batch.book(decision), action)
+        assert connector
+        read = partial(read_again, decision.tenant_id, first_live_attempt(batch, decision).before, connector)
+        batch.call(decision, read, _judge, connection=action.definition.connection)
+
+
+def _judge(batch: Batch, results: Results) -> None:
+    expected = expectations(batch, [decision for decision, _ in results])
+    for (decision, observation), expectation in zip(results, expected, strict=True):
+        assert decision.deadline
+        is_last_read = observation.started_at >= decision.deadline
+        after, reply = dict(observation.world.records), reply_of(batch, decision)
+        if unreadable := observation.world.unreadable:
+            if is_last_read and decision.polls >= FEWEST_RETRIES:
+                _conclude(batch, decision, Finding.UNKNOWN, observation, expectation, [unreadable])
+                compensate.repair_blind(batch, decision, expectation, reply)
+                continue
+        elif unmet := expectation.unmet(after, reply):
+            if is_last_read:
+                _conclude(batch, decision, Finding.MISMATCH, observation, expectation, unmet)
+                compensate.escalate(batch, decision, "The provider accepted it, but the result differs.")
+                continue
+        elif side_effects := expectation.side_effects(after):
+            surprises = [f"{'.'.join(change.path)} changed unexpectedly" for change in side_effects[:20]]
+            _conclude(batch, decision, Finding.MISMATCH, observation, expectation, surprises)
+            compensate.repair(
+                batch, decision, expectation.scope(after, reply), "It worked, and changed something else too."
+            )
+            continue
+        else:
+            proved = Finding.VERIFIED if expectation.action.definition.expect else None
+            _conclude(batch, decision, proved, observation, expectation, [])
+            _succeed(batch, decision)
+            continue
+        batch.wait(decision, backoff(batch, decision, first_s=0.25, longest_s=10))
+
+
+def reply_of(batch: Batch, decision: Decision) -> Any:
+    accepted = [each for each in batch.attempts.of(decision) if each.outcome in (Outcome.APPLIED, Outcome.PENDING)]
+    return accepted[-1].reply if accepted else decision.verification.get("looked_up")
+
+
+def _conclude(
+    batch: Batch,
+    decision: Decision,
+    finding: Finding | None,
+    observation: Observation,
+    expectation: Expectation,
+    problems: list[str],
+) -> None:
+    for snapshot in observation.snapshots(decision.tenant_id):
+        batch.insert(snapshot)
+    changes = [] if observation.world.unreadable else diff(expectation.before, dict(observation.world.records))
+    is_ours = not first_live_attempt(batch, decision).already_true and decision.verification.get("is_ours", True)
+    decision.finding = finding or ""
+    decision.verification |= {
+        "checked_at": batch.now.isoformat(),
+        "sources": observation.sources,
+        "changes": [change.as_json() for change in changes],
+        "problems": problems,
+        "is_ours": is_ours,
+    }
+
+
+def _succeed(batch: Batch, decision: Decision) -> None:
+    if decision.finding != Finding.VERIFIED:
+        decision.finding = ""
+        batch.move(decision, State.ACKNOWLEDGED, "The provider accepted it, and offers no way to confirm it.")
+        return
+    action = batch.action(decision)
+    window = action.definition.window
+    if window and not action.holds_before and decision.verification["is_ours"] and not decision.parent_id:
+        decision.undo_until = batch.now + window
+    skipped = first_live_attempt(batch, decision).skipped
+    batch.move(
+        decision,
+        State.VERIFIED,
+        "It was already so, and nothing was sent." if skipped else "Done and confirmed.",
+    )

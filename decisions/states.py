@@ -1,0 +1,76 @@
+"""Every state of a decision and every allowed move. A database trigger is built from the same table."""
+
+from django.db import models
+
+
+class State(models.TextChoices):
+    PROPOSED = "proposed"
+    DEFERRED = "deferred"
+    AWAITING_HUMAN = "awaiting_human"
+    ON_HOLD = "on_hold"
+    HOLDING = "holding"
+    READY = "ready"
+    EXECUTING = "executing"
+    VERIFYING = "verifying"
+    COMPENSATING = "compensating"
+    OUTCOME_UNKNOWN = "outcome_unknown"
+    RECONCILING = "reconciling"
+    FAILED_SAFE = "failed_safe"
+
+    VERIFIED = "verified"
+    REPORTED = "reported"
+    ACKNOWLEDGED = "acknowledged"
+    FAILED = "failed"
+    COMPENSATED = "compensated"
+    REPAIR_ESCALATED = "repair_escalated"
+    DENIED = "denied"
+    ANOMALY = "anomaly"
+    WITHDRAWN = "withdrawn"
+    REJECTED = "rejected"
+    SUPERSEDED = "superseded"
+    EXPIRED = "expired"
+    HUMAN_DECIDED = "human_decided"
+
+
+S = State
+_AUTHORIZED = {S.HOLDING, S.READY}
+_ANSWERED = {*_AUTHORIZED, S.REJECTED, S.SUPERSEDED, S.EXPIRED}
+_CHECKED = {S.AWAITING_HUMAN, *_AUTHORIZED, S.DENIED, S.ANOMALY, S.WITHDRAWN}
+_SECOND_THOUGHTS = {S.AWAITING_HUMAN, S.ON_HOLD, S.REJECTED, S.WITHDRAWN, S.FAILED_SAFE}
+_REPORTS = {S.REPORTED, S.FAILED}
+
+NEXT: dict[str, set[State]] = {
+    S.PROPOSED: {S.DEFERRED, *_CHECKED},
+    S.DEFERRED: _CHECKED | _SECOND_THOUGHTS,
+    S.AWAITING_HUMAN: {*_ANSWERED, S.ON_HOLD, S.WITHDRAWN, S.FAILED_SAFE},
+    S.ON_HOLD: {*_ANSWERED, S.AWAITING_HUMAN, S.WITHDRAWN, S.FAILED_SAFE},
+    S.HOLDING: {S.READY, *_SECOND_THOUGHTS},
+    S.READY: {S.EXECUTING, S.DEFERRED, S.HOLDING, *_SECOND_THOUGHTS},
+    S.EXECUTING: {S.VERIFYING, S.ACKNOWLEDGED, S.READY, S.OUTCOME_UNKNOWN, *_REPORTS},
+    S.VERIFYING: {S.VERIFIED, S.ACKNOWLEDGED, S.COMPENSATING, S.REPAIR_ESCALATED},
+    S.COMPENSATING: {S.COMPENSATED, S.REPAIR_ESCALATED},
+    S.OUTCOME_UNKNOWN: {S.RECONCILING, S.FAILED_SAFE, *_REPORTS},
+    S.RECONCILING: {S.VERIFYING, S.ACKNOWLEDGED, S.EXECUTING, S.FAILED_SAFE},
+    S.FAILED_SAFE: {S.RECONCILING, S.HUMAN_DECIDED, S.AWAITING_HUMAN, S.WITHDRAWN, *_REPORTS},
+}
+
+OPEN = tuple(state for state in State if state in NEXT)
+CLOSED = tuple(state for state in State if state not in NEXT)
+AT_GATE = (S.AWAITING_HUMAN, S.ON_HOLD)
+UNCLAIMED = (S.PROPOSED, S.DEFERRED, *AT_GATE, S.HOLDING, S.READY)
+SUCCEEDED = (S.VERIFIED, S.REPORTED, S.ACKNOWLEDGED)
+
+
+class Finding(models.TextChoices):
+    """What is known of a write's effect."""
+
+    VERIFIED = "VERIFIED"
+    MISMATCH = "MISMATCH"
+    UNKNOWN = "UNKNOWN"
+    # On the word of a person, or of the agent that ran the tool. Never shown as confirmed.
+    SAID_APPLIED = "SAID_APPLIED"
+    SAID_NOT_APPLIED = "SAID_NOT_APPLIED"
+
+
+class IllegalTransition(Exception):
+    pass

@@ -1,0 +1,25 @@
+"""Celery's part: it wakes the engine. Both tasks are safe to deliver twice, or never."""
+
+from typing import Any
+
+from celery import shared_task
+from celery.signals import worker_shutting_down
+
+from decisions.engine import Engine
+
+engine = Engine()
+
+
+@shared_task(name="decisions.wake")
+def wake() -> None:
+    engine.wake()
+
+
+@shared_task(name="decisions.sweep")
+def sweep() -> None:
+    engine.wake()
+
+
+@worker_shutting_down.connect
+def finish_what_is_out(**_: Any) -> None:
+    engine.stop()

@@ -1,0 +1,315 @@
+from contextlib import closing
+from datetime import timedelta
+
+from decisions.models import Escalation
+from receipts.reading import is_intact, opened
+from tests.support.desk import fresh
+from tests.support.provider import Provider
+
+
+def test_t02_an_approved_refund_is_paid_once_and_sealed(desk):
+    order, decision = desk.refund()
+    assert (decision.state, desk.shop.requests(order)) == ("awaiting_human", [])
+
+    decision = desk.answer(decision)
+
+    assert [write.body for write in desk.shop.effects(order)] == [{"order_id": order, "cents": 4_000}]
+    assert is_intact(decision.receipt)
+    receipt = opened(decision.receipt)
+    assert [event["kind"] for event in receipt["events"] if event["kind"].startswith("decision.")] == [
+        f"decision.{state}" for state in ("proposed", "awaiting_human", "ready", "executing", "verifying", "verified")
+    ]
+    [approval] = receipt["human"]["responses"]
+    assert approval["details"]["digest"] == receipt["prechecks"][-1]["details"]["digest"] == decision.digest
+    assert (approval["who"]["email"], approval["channel"]) == (desk.email("lead"), "api")
+
+
+def test_t05_an_approval_is_void_once_the_request_changes(desk):
+    order, decision = desk.refund()
+    desk.respond(decision, "approve")
+    doubled = {"method": "POST", "path": "/orders/{params.order_id}/refunds", "body": '{"cents": amount * 2}'}
+    desk.change_action("order.refund", write=doubled)
+
+    desk.work()
+
+    again = fresh(decision)
+    assert (again.state, desk.shop.requests(order)) == ("awaiting_human", [])
+    assert {"path": "request.body.cents", "before": 4_000, "after": 8_000} in again.changes
+    assert desk.respond(decision, "approve").status_code == 409
+
+
+def test_t05_an_approval_does_not_carry_over_to_an_edit(desk):
+    order, decision = desk.refund(cents=200_000)
+    desk.answer(decision)
+
+    edited = desk.answer(decision, "edit", "colleague", params={"order_id": order, "cents": 9_000}).superseded_by
+
+    assert (edited.state, edited.quorum, desk.shop.requests(order)) == ("awaiting_human", 1, [])
+    desk.answer(edited, who="colleague")
+    assert desk.shop.orders[order]["refunded"] == 9_000
+
+
+def test_a_new_address_voids_an_approval(desk):
+    order, decision = desk.refund()
+    desk.respond(decision, "approve")
+    with closing(Provider()) as elsewhere:
+        elsewhere.orders[order] = desk.shop.orders[order]
+        desk.apply(connections={"shop": {"kind": "http", "base_url": elsewhere.url}})
+
+        desk.work()
+
+        assert (fresh(decision).state, elsewhere.requests(order)) == ("awaiting_human", [])
+
+
+def test_t07_a_timeout_expires_and_never_approves(desk):
+    order, decision = desk.refund()
+
+    desk.skip(hours=4)
+    assert desk.respond(decision, "approve").status_code == 409  # even before a worker notices
+    desk.work()
+
+    assert (fresh(decision).state, desk.shop.requests(order)) == ("expired", [])
+    assert opened(fresh(decision).receipt)["human"]["responses"] == []
+
+
+def test_t07_a_timeout_goes_to_the_backup_twice_and_then_expires(desk):
+    desk.apply(gates={"desk": {"reviewers": "leads", "backup": "finance", "expiry": "PT1H"}})
+    (order, answered), (_, ignored) = desk.refund(), desk.refund()
+    assert desk.respond(answered, "approve", "accountant").status_code == 404
+
+    desk.wait(hours=1)
+    assert Escalation.objects.filter(kind="overdue", settled_at=None).count() == 2
+    assert desk.answer(answered, who="accountant").state == "verified"
+    desk.wait(hours=1)
+    assert fresh(ignored).state == "awaiting_human"
+    desk.wait(hours=1)
+
+    assert (fresh(ignored).state, len(desk.shop.effects(order))) == ("expired", 1)
+    assert not Escalation.objects.filter(settled_at=None)
+
+
+def test_t13_an_unrelated_change_keeps_the_approval(desk):
+    order, decision = desk.refund()
+    desk.respond(decision, "approve")
+    desk.shop.orders[order]["note"] = "Gift wrapped."
+    desk.apply(rules=[{"id": "no-tags", "actions": ["order.tag"], "class": "DENY", "reason": "No."}])
+    desk.change_action("order.untag", title="Take a tag off")
+
+    desk.work()
+
+    assert (fresh(decision).state, len(desk.shop.effects(order))) == ("verified", 1)
+
+
+def test_t17_a_cancelled_order_is_withdrawn_at_the_claim(desk):
+    order, decision = desk.refund()
+    desk.shop.orders[order]["status"] = "cancelled"
+
+    decision = desk.answer(decision)
+
+    assert (decision.state, decision.reasons) == ("withdrawn", ["The order was not delivered."])
+    assert desk.shop.requests(order) == []
+
+
+def test_t17_opening_the_packet_reads_the_world_again(desk):
+    order, decision = desk.refund()
+    desk.shop.orders[order]["refunded"] = 500
+
+    desk.call("lead", "GET", f"/decisions/{decision.id}")
+    desk.work()
+
+    again = fresh(decision)
+    assert again.changes == [{"path": "world.order.refunded", "before": 0, "after": 500}]
+    assert again.deadline == decision.deadline
+    assert desk.respond(decision, "approve").status_code == 409
+    assert desk.answer(again).state == "verified"
+
+
+def test_an_approval_stays_void_when_the_world_changes_back(desk):
+    order, decision = desk.refund()
+    desk.shop.orders[order]["refunded"] = 500
+    desk.answer(decision)
+    desk.shop.orders[order]["refunded"] = 0
+
+    desk.call("lead", "GET", f"/decisions/{decision.id}")
+    desk.work()
+
+    assert (fresh(decision).state, fresh(decision).digest) == ("awaiting_human", decision.digest)
+    assert desk.shop.requests(order) == []
+
+
+def test_facts_that_keep_changing_stop_for_safety(desk):
+    order, decision = desk.refund()
+
+    states = []
+    for _ in range(4):
+        desk.shop.orders[order]["refunded"] += 1
+        states.append(desk.answer(fresh(decision)).state)
+
+    assert states == ["awaiting_human"] * 3 + ["failed_safe"]
+    assert (decision.escalations.get().kind, desk.shop.requests(order)) == ("keeps_changing", [])
+
+
+def test_ec_pipe_003_an_old_observation_is_read_again(desk):
+    desk.apply(gates={"desk": {"reviewers": "leads", "expiry": "P5D"}})
+    (same_order, same), (gone_order, gone) = desk.refund(), desk.refund()
+    desk.wait(days=3)
+    desk.shop.orders[gone_order]["status"] = "returned"
+
+    same, gone = desk.answer(same), desk.answer(gone)
+
+    assert (same.state, len(desk.shop.effects(same_order))) == ("verified", 1)
+    assert same.read_at - same.created_at >= timedelta(days=3)
+    assert (gone.state, desk.shop.requests(gone_order)) == ("withdrawn", [])
+
+
+def test_t12_a_new_prohibition_withdraws_an_approved_refund(desk):
+    order, decision = desk.refund()
+    desk.respond(decision, "approve")
+    desk.apply(rules=[{"id": "freeze", "actions": ["order.*"], "class": "DENY", "reason": "Frozen for the audit."}])
+
+    desk.work()
+
+    assert (fresh(decision).state, fresh(decision).reasons) == ("withdrawn", ["Frozen for the audit."])
+    assert desk.shop.requests(order) == []
+
+
+def test_an_approval_that_waited_too_long_is_asked_for_again(desk):
+    order, decision = desk.refund()
+    desk.respond(decision, "approve")
+
+    desk.wait(hours=4, seconds=1)
+
+    assert (fresh(decision).state, desk.shop.requests(order)) == ("awaiting_human", [])
+    assert desk.answer(fresh(decision)).state == "verified"
+
+
+def test_an_approval_lapses_with_the_role(desk):
+    order, decision = desk.refund()
+    desk.respond(decision, "approve")
+    desk.change_person("lead", roles=[])
+
+    desk.work()
+
+    assert (fresh(decision).state, desk.shop.requests(order)) == ("awaiting_human", [])
+
+
+def test_dropping_the_agent_withdraws_what_it_asked_for(desk):
+    order, decision = desk.refund()
+    desk.respond(decision, "approve")
+    del desk.file["agents"][0]
+    desk.apply()
+
+    desk.work()
+
+    assert (fresh(decision).state, desk.shop.requests(order)) == ("withdrawn", [])
+
+
+def test_a_quorum_takes_two_different_people(desk):
+    order, decision = desk.refund(cents=100_001)
+
+    assert desk.answer(decision).state == "awaiting_human"
+    assert desk.respond(decision, "approve").status_code == 409
+    assert desk.shop.requests(order) == []
+    assert desk.answer(decision, who="colleague").state == "verified"
+
+
+def test_a_critical_action_needs_an_owner_among_its_two(desk):
+    desk.change_action("order.refund", visibility="public")
+    order, decision = desk.refund()
+
+    desk.answer(decision)
+    assert (desk.answer(decision, who="colleague").state, desk.shop.requests(order)) == ("awaiting_human", [])
+    assert desk.answer(decision, who="owner").state == "verified"
+
+
+def test_f09_a_rejected_proposal_is_denied_for_a_day_with_the_reason(desk):
+    order, decision = desk.refund(case="ticket-1")
+    desk.answer(decision, "reject", reason="They were already given credit.")
+
+    _, repeat = desk.refund(order=order, case="ticket-1")
+    _, elsewhere = desk.refund(order=order, case="ticket-2")
+    desk.skip(days=1)
+    _, later = desk.refund(order=order, case="ticket-1")
+
+    assert repeat.state == "denied"
+    assert "They were already given credit." in repeat.reasons[0]
+    assert any("was rejected" in reason for reason in elsewhere.reasons)
+    assert later.state == "awaiting_human"
+
+
+def test_f03_a_repeat_of_a_paid_refund_asks_again_and_says_so(desk):
+    order, decision = desk.refund()
+    desk.answer(decision)
+
+    _, repeat = desk.refund(order=order)
+
+    assert (repeat.state, len(desk.shop.effects(order))) == ("awaiting_human", 1)
+    assert any("already went out" in reason for reason in repeat.reasons)
+
+
+def test_t08_a_disagreement_waits_for_someone_who_took_no_side(desk):
+    order, decision = desk.refund(action="order.refund_held")
+    desk.answer(decision)
+
+    assert desk.answer(decision, "reject", "colleague").state == "on_hold"
+    assert desk.respond(decision, "approve", "colleague").status_code == 403
+    desk.wait(hours=2)
+    assert desk.shop.requests(order) == []
+
+    assert desk.answer(decision, who="owner").state == "holding"
+    desk.wait(hours=1)
+    assert (fresh(decision).state, len(desk.shop.effects(order))) == ("verified", 1)
+
+
+def test_an_approver_may_change_their_mind_until_the_claim(desk):
+    order, decision = desk.refund()
+    desk.respond(decision, "approve")
+
+    assert desk.answer(decision, "reject").state == "rejected"
+    assert desk.shop.requests(order) == []
+
+
+def test_a_rejection_after_the_claim_says_what_happened(desk):
+    _, decision = desk.refund()
+    desk.answer(decision)
+
+    late = desk.respond(decision, "reject", "colleague")
+
+    assert late.status_code == 409
+    assert "Lead" in late.json()["detail"]
+    assert "Done and confirmed" in late.json()["detail"]
+
+
+def test_f10_an_edit_is_checked_from_the_start(desk):
+    order, decision = desk.refund(case="ticket-1")
+
+    edited = desk.answer(decision, "edit", params={"order_id": order, "cents": 2_000_001}).superseded_by
+
+    assert (edited.state, edited.reasons, edited.case) == ("denied", ["Finance handles large refunds."], "ticket-1")
+    assert desk.respond(decision, "approve").status_code == 409
+
+
+def test_an_edit_that_changes_nothing_or_duplicates_another_is_refused(desk):
+    order, decision = desk.refund()
+    _, other = desk.refund(order=order, cents=1)
+
+    assert desk.respond(decision, "edit", params=decision.params).status_code == 400
+    assert desk.respond(decision, "edit", params=other.params).status_code == 409
+    assert (fresh(decision).state, decision.responses.count()) == ("awaiting_human", 0)
+
+
+def test_under_separation_no_editor_may_approve(desk):
+    desk.apply(gates={"desk": {"reviewers": "leads", "separation": True}})
+    order, decision = desk.refund()
+    once = desk.answer(decision, "edit", params={"order_id": order, "cents": 1}).superseded_by
+    twice = desk.answer(once, "edit", "colleague", params={"order_id": order, "cents": 2}).superseded_by
+
+    assert [desk.respond(twice, "approve", who).status_code for who in ("lead", "colleague")] == [403, 403]
+    assert desk.answer(twice, who="owner").state == "verified"
+
+
+def test_nobody_answers_what_is_about_them(desk):
+    desk.change_action("order.refund", subject=f'"{desk.email("owner").upper()}"')
+    _, decision = desk.refund()
+
+    assert [desk.respond(decision, kind, "owner").status_code for kind in ("approve", "reject")] == [403, 403]

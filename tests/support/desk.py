@@ -1,0 +1,136 @@
+"""One tenant, driven in this process through the real API, engine and connector. Only the clock is moved."""
+
+import json
+from datetime import timedelta
+from uuid import uuid4
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from decisions.engine import Engine
+from decisions.models import Decision
+from org import tokens
+from org.models import Agent, Person, Tenant
+from policy.tenant_file import applying, reading
+from tests.support.provider import Provider
+from tests.support.tenant_file import tenant_file
+
+
+class Desk:
+    def __init__(self, slug, shop, clock):
+        self.slug, self.shop, self._clock = slug, shop, clock
+        self.file = tenant_file(slug, shop.url)
+        self.engine = Engine()
+        self._tokens = {}
+        self.apply()
+
+    def apply(self, **additions):
+        """Applies `self.file`, after adding to the sections named."""
+        for section, more in additions.items():
+            self.file[section] = self.file[section] + more if isinstance(more, list) else self.file[section] | more
+        return applying.apply(reading.parse(self.file), operator="test", now=timezone.now())
+
+    def change_action(self, name, **fields):
+        self.apply(actions={name: self.file["actions"][name] | fields})
+
+    def change_person(self, name, **fields):
+        next(entry for entry in self.file["people"] if entry["email"] == self.email(name)).update(fields)
+        self.apply()
+
+    @property
+    def tenant(self):
+        return Tenant.objects.get(slug=self.slug)
+
+    def email(self, name):
+        return f"{name}@{self.slug}.test"
+
+    def person(self, name):
+        return Person.objects.select_related("tenant", "login").get(tenant__slug=self.slug, email=self.email(name))
+
+    def token(self, who):
+        if who not in self._tokens:
+            holder = Agent.objects.filter(tenant__slug=self.slug, name=who).first() or self.person(who)
+            self._tokens[who] = tokens.issue(holder, now=timezone.now())
+        return self._tokens[who]
+
+    def call(self, who, method, path, body=None, key=None):
+        headers = {"Authorization": f"Bearer {self.token(who)}"} | ({"Idempotency-Key": key} if key else {})
+        data = body if isinstance(body, bytes) else b"" if body is None else json.dumps(body)
+        return Client().generic(method, f"/api/v1{path}", data, "application/json", headers=headers)
+
+    def browser(self, name):
+        """A Django test client that is signed in."""
+        client = Client()
+        client.force_login(self.person(name).login)
+        return client
+
+    def work(self):
+        """Runs the engine until nothing is due."""
+        self.engine.wake()
+        assert not Decision.objects.filter(errors__gt=0).exists(), "a stage raised; see the captured log"
+
+    def wait(self, *, steps=1, **duration):
+        """Moves the clock on in equal steps, and works after each."""
+        for _ in range(steps):
+            self._clock.move_to(timezone.now() + timedelta(**duration) / steps, tick=True)
+            self.work()
+
+    def skip(self, **duration):
+        """Moves the clock on with no worker running."""
+        self._clock.move_to(timezone.now() + timedelta(**duration), tick=True)
+
+    def submit(self, action, params, who="bot", **fields):
+        body = {"action": action, "params": params, "intent": "Help the customer.", **fields}
+        response = self.call(who, "POST", "/decisions", body, key=str(uuid4()))
+        assert response.status_code in (200, 201), response.content
+        return Decision.objects.get(pk=response.json()["id"])
+
+    def propose(self, action, params, who="bot", **fields):
+        decision = self.submit(action, params, who, **fields)
+        self.work()
+        return fresh(decision)
+
+    def refund(self, *faults, action="order.refund", cents=4_000, order=None, **fields):
+        """An order, and a refund on it that has been pre-checked."""
+        order = order or self.shop.add_order(total=9_000_000)
+        self.shop.fail_next(order, *faults)
+        return order, self.propose(action, {"order_id": order, "cents": cents}, **fields)
+
+    def tag(self, *faults, order=None, tag="late", **fields):
+        order = order or self.shop.add_order()
+        self.shop.fail_next(order, *faults)
+        return order, self.propose("order.tag", {"order_id": order, "tag": tag}, **fields)
+
+    def respond(self, decision, response, who="lead", **fields):
+        """Sends the digest that `decision` had when it was loaded, and runs no worker."""
+        body = {"response": response, "digest": decision.digest, **fields}
+        return self.call(who, "POST", f"/decisions/{decision.id}/responses", body)
+
+    def answer(self, decision, response="approve", who="lead", **fields):
+        reply = self.respond(decision, response, who, **fields)
+        assert reply.status_code == 200, reply.content
+        self.work()
+        return fresh(decision)
+
+
+def fresh(decision):
+    return Decision.objects.get(pk=decision.pk)
+
+
+@pytest.fixture
+def shop():
+    provider = Provider()
+    yield provider
+    provider.close()
+
+
+@pytest.fixture
+def desk(db, shop, time_machine):
+    """Inside one rolled-back transaction. A test that needs commits or threads also asks for `transactional_db`."""
+    return Desk("acme", shop, time_machine)
+
+
+@pytest.fixture
+def other_desk(db, shop, time_machine):
+    return Desk("globex", shop, time_machine)
