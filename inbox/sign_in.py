@@ -1,0 +1,61 @@
+"""Sayso's choices for django-allauth. The settings name these classes."""
+
+from typing import Any
+
+from allauth.account import forms as allauth_forms
+from allauth.account.adapter import DefaultAccountAdapter
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from org.models import Login
+
+PASSWORD_HELP = "At least 12 characters."
+
+
+class Adapter(DefaultAccountAdapter):
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "email_password_mismatch": "That email and password don’t match. Check both and try again.",
+        "enter_current_password": "That is not your current password.",
+        "too_many_login_attempts": "Too many failed attempts. Wait five minutes and try again.",
+    }
+
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return False
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return self.get_login_redirect_url(request)
+
+    def respond_user_inactive(self, request: HttpRequest, user: Login) -> HttpResponse:
+        return render(request, "account/account_inactive.html", status=403)
+
+
+class SignInForm(allauth_forms.LoginForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        _reword(self, login="Email", password="Password")
+        self.fields["login"].widget.attrs["autocomplete"] = "username"
+
+
+class ChangePasswordForm(allauth_forms.ChangePasswordForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        _reword(
+            self, oldpassword="Current password", password1="New password", password2="New password again"
+        )
+        self.fields["password1"].help_text = PASSWORD_HELP
+
+
+class SetPasswordForm(allauth_forms.ResetPasswordKeyForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        _reword(self, password1="Password", password2="Password again")
+        self.fields["password1"].help_text = PASSWORD_HELP
+
+
+def _reword(form: BaseForm, **labels: str) -> None:
+    for name, label in labels.items():
+        field = form.fields[name]
+        field.label = label
+        field.help_text = ""
+        field.widget.attrs.pop("placeholder", None)  # allauth's only repeat the label
