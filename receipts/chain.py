@@ -36,9 +36,7 @@ def seal(entries: Sequence[Entry], *, now: datetime) -> list[Receipt]:
     is not JSON raises before anything is written.
     """
     if not connection.in_atomic_block:
-        raise TransactionManagementError(
-            "Seal a receipt in the transaction that makes the change it records."
-        )
+        raise TransactionManagementError("Seal a receipt in the transaction that makes the change it records.")
     if not entries:
         return []
 
@@ -48,9 +46,7 @@ def seal(entries: Sequence[Entry], *, now: datetime) -> list[Receipt]:
     bulk.insert(disclosures)
 
     heads = _lock_heads({entry.tenant_id for entry in entries})
-    receipts = [
-        _append(heads[entry.tenant_id], entry, body, now) for entry, body in zip(entries, bodies, strict=True)
-    ]
+    receipts = [_append(heads[entry.tenant_id], entry, body, now) for entry, body in zip(entries, bodies, strict=True)]
     bulk.insert(receipts)
     bulk.update(list(heads.values()), ["seq", "hash"])
     return receipts
@@ -63,9 +59,7 @@ def _canonical_body(entry: Entry, sealed_at: str, disclosures: list[Disclosure])
         salt = secrets.token_hex(16)
         hash_ = disclosure_hash(salt, personal.value)
         about = [Disclosure.label(whom) for whom in personal.about]
-        disclosures.append(
-            Disclosure(receipt_id=entry.id, hash=hash_, salt=salt, value=personal.value, about=about)
-        )
+        disclosures.append(Disclosure(receipt_id=entry.id, hash=hash_, salt=salt, value=personal.value, about=about))
         return hash_
 
     envelope = {

@@ -20,9 +20,7 @@ class Personal:
 
 def conceal(value: Any, hash_of: Callable[[Personal], str]) -> Any:
     if isinstance(value, dict):
-        return {
-            f"${key}" if _LOOKALIKE(key) else key: conceal(member, hash_of) for key, member in value.items()
-        }
+        return {f"${key}" if _LOOKALIKE(key) else key: conceal(member, hash_of) for key, member in value.items()}
     if isinstance(value, list | tuple):
         return [conceal(member, hash_of) for member in value]
     if isinstance(value, Personal):
@@ -34,9 +32,7 @@ def reveal(value: Any, value_of: Callable[[str], Any]) -> Any:
     if isinstance(value, dict):
         if MARKER in value:
             return value_of(_hash_in(value))
-        return {
-            key[1:] if _LOOKALIKE(key) else key: reveal(member, value_of) for key, member in value.items()
-        }
+        return {key[1:] if _LOOKALIKE(key) else key: reveal(member, value_of) for key, member in value.items()}
     if isinstance(value, list):
         return [reveal(member, value_of) for member in value]
     return value

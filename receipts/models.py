@@ -53,9 +53,7 @@ class ChainHead(models.Model):
             pgtrigger.Protect(
                 name="only_forward",
                 operation=pgtrigger.Update,
-                condition=pgtrigger.Condition(
-                    "NEW.seq < OLD.seq OR (NEW.seq = OLD.seq AND NEW.hash <> OLD.hash)"
-                ),
+                condition=pgtrigger.Condition("NEW.seq < OLD.seq OR (NEW.seq = OLD.seq AND NEW.hash <> OLD.hash)"),
             ),
             pgtrigger.Protect(name="no_delete", operation=pgtrigger.Delete),
             no_truncate(),

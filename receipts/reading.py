@@ -33,8 +33,7 @@ def _matches_its_hash(receipt: Receipt) -> bool:
     body = hashed["body"]
     return (
         receipt.hash == receipt_hash(receipt.text.encode())
-        and (receipt.seq, receipt.prev_hash, receipt.kind)
-        == (hashed["seq"], hashed["prev_hash"], body["kind"])
+        and (receipt.seq, receipt.prev_hash, receipt.kind) == (hashed["seq"], hashed["prev_hash"], body["kind"])
         and (str(receipt.id), str(receipt.tenant_id)) == (body["receipt_id"], body["tenant_id"])
     )
 
@@ -42,17 +41,13 @@ def _matches_its_hash(receipt: Receipt) -> bool:
 def _follows_its_predecessor(receipt: Receipt) -> bool:
     if receipt.seq == 1:
         return receipt.prev_hash == GENESIS
-    return Receipt.objects.filter(
-        tenant_id=receipt.tenant_id, seq=receipt.seq - 1, hash=receipt.prev_hash
-    ).exists()
+    return Receipt.objects.filter(tenant_id=receipt.tenant_id, seq=receipt.seq - 1, hash=receipt.prev_hash).exists()
 
 
 def _is_disclosed(receipt: Receipt) -> bool:
     absent = concealed_hashes(receipt.body)
     for disclosure in receipt.disclosures.all():
-        if disclosure.hash not in absent or disclosure.hash != disclosure_hash(
-            disclosure.salt, disclosure.value
-        ):
+        if disclosure.hash not in absent or disclosure.hash != disclosure_hash(disclosure.salt, disclosure.value):
             return False
         absent.remove(disclosure.hash)
     return not absent or absent <= _erased_since(receipt, absent)

@@ -21,7 +21,8 @@ class Disclosures:
             self.erased += self._scratch.execute("DELETE FROM absent WHERE hash = ?", [hash_]).rowcount
 
         absent, previous = set(concealed), ""
-        while (line := self._peek(seq)) and line["seq"] <= seq:
+        # Stopping once all are found keeps the blame for the next line off this receipt.
+        while absent and (line := self._peek(seq)) and line["seq"] <= seq:
             if line["seq"] < seq or line["hash"] not in absent or line["hash"] <= previous:
                 raise self._lines.damaged(line["seq"], "a disclosure is repeated, misplaced or not its own")
             with self._lines.blaming(seq):
@@ -41,7 +42,7 @@ class Disclosures:
                 " and no erasure records that."
             )
         if self._lines.current:
-            raise Damaged(f"Line {self._lines.number} of {DISCLOSURES_FILE} belongs to no receipt.")
+            raise Damaged(f"Line {self._lines.number} of {DISCLOSURES_FILE} is repeated or belongs to no receipt.")
 
     def _peek(self, seq: int) -> dict[str, Any] | None:
         if self._parsed is None and self._lines.current:
