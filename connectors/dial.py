@@ -25,9 +25,7 @@ def tls_context() -> ssl.SSLContext:
     return context
 
 
-def dial(
-    host: str, port: int, *, tls: ssl.SSLContext | None, guard: Guard, deadline: Deadline
-) -> DeadlineSocket:
+def dial(host: str, port: int, *, tls: ssl.SSLContext | None, guard: Guard, deadline: Deadline) -> DeadlineSocket:
     # The name is resolved once and the socket goes to the very address that was judged, so a second
     # answer from DNS can't swap in a private one.
     permitted = [

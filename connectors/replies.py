@@ -36,10 +36,7 @@ def _cleaned(value: Any, redact: Redactor, levels_left: int) -> Any:
             raise RecursionError
         if isinstance(value, list):
             return [_cleaned(member, redact, levels_left - 1) for member in value]
-        return {
-            _cleaned(key, redact, 0): _cleaned(member, redact, levels_left - 1)
-            for key, member in value.items()
-        }
+        return {_cleaned(key, redact, 0): _cleaned(member, redact, levels_left - 1) for key, member in value.items()}
     if isinstance(value, float) and not math.isfinite(value):
         raise _Unusable("The reply holds a number that is NaN or infinite.")
     return redact.number(value) if type(value) is int else value

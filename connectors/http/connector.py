@@ -114,9 +114,7 @@ class HttpConnector:
 
 
 def _not_found(status: int) -> Missing | Unreadable:
-    return (
-        Missing() if status == 404 else Unreadable(f"The provider answered {status}.", outage=status >= 500)
-    )
+    return Missing() if status == 404 else Unreadable(f"The provider answered {status}.", outage=status >= 500)
 
 
 def _unsent(reason: str) -> Written:

@@ -20,9 +20,7 @@ def redactor_for_records(headers: dict[str, str]) -> Redactor:
 
 
 def _secrets(headers: dict[str, str]) -> set[str]:
-    return {
-        part for name, value in headers.items() if not _DESCRIBES_THE_REQUEST(name) for part in _parts(value)
-    }
+    return {part for name, value in headers.items() if not _DESCRIBES_THE_REQUEST(name) for part in _parts(value)}
 
 
 def _parts(value: str) -> list[str]:

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from urllib3.connection import HTTPConnection
 
-from connectors.deadline import Deadline
+from connectors.deadline import Deadline, DeadlineSocket
 from connectors.dial import Unreachable, dial, tls_context
 from connectors.guard import Guard
 
@@ -24,6 +24,7 @@ MAX_CALLS = 64
 class Line(HTTPConnection):
     """A connection over a socket that `dial` opened."""
 
+    sock: DeadlineSocket
     auto_open = 0  # http.client would otherwise reconnect by itself, around the guard
     idle_since: float | None = None  # None until it has carried a call
 

@@ -102,9 +102,7 @@ class HttpSettings(ConnectionSettings):
             _header_name(name)
             value = given.get_secret_value() if isinstance(given, SecretStr) else given
             if not isinstance(value, str) or not HEADER_VALUE.fullmatch(value):
-                raise _mistake(
-                    f"The value of {name} must be text: one line of ASCII, with no space at either end"
-                )
+                raise _mistake(f"The value of {name} must be text: one line of ASCII, with no space at either end")
         if len({name.lower() for name in headers}) < len(headers):
             raise _mistake("Two headers have the same name, apart from case")
         return headers
@@ -119,7 +117,5 @@ class HttpSettings(ConnectionSettings):
     @model_validator(mode="after")
     def _leaves_the_key_its_header(self) -> Self:
         if self.idempotency and self.idempotency.header.lower() in map(str.lower, self.headers):
-            raise _mistake(
-                f"The {self.idempotency.header} header carries the effect key: take it out of headers"
-            )
+            raise _mistake(f"The {self.idempotency.header} header carries the effect key: take it out of headers")
         return self

@@ -189,9 +189,7 @@ class _Handler(BaseHTTPRequestHandler):
         key = header or parse_qs(urlsplit(self.path).query).get("key", [None])[0]
         match self._parts():
             case ["orders", order_id, "refunds" | "tag" | "untag" as verb]:
-                answer = self.server.provider._write(
-                    Write(order_id, verb, body, key, bool(header), arrived_at)
-                )
+                answer = self.server.provider._write(Write(order_id, verb, body, key, bool(header), arrived_at))
             case _:
                 answer = 404, {"error": "not found"}
         if answer:
