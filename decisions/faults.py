@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 POINTS = (
+    "propose.looked",  # no duplicate was found, and nothing is stored yet
     "respond.checked",  # a response is allowed, and not yet stored
     "pick.locked",  # due decisions are read, and not yet leased
     "claim.checked",  # the pre-check at the claim has passed

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db import IntegrityError, OperationalError, transaction
 from psycopg.errors import DeadlockDetected, UniqueViolation
 
-from decisions import wakeups
+from decisions import faults, wakeups
 from decisions.batch import Batch
 from decisions.models import Decision, ProposalKey
 from decisions.refusals import KeyReused
@@ -64,6 +64,7 @@ def _store(agent: Agent, proposals: Sequence[tuple[str, dict[str, Any]]]) -> lis
     duplicates = Decision.objects.filter(fingerprint__in=[each.fingerprint for each in drafts], closed_at=None)
     still_open = {decision.fingerprint: decision for decision in duplicates}
 
+    faults.reach("propose.looked")
     batch = Batch([], {})
     answers: list[Accepted | KeyReused] = []
     for (key, proposal), fresh in zip(proposals, drafts, strict=True):

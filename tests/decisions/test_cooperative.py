@@ -35,7 +35,9 @@ def test_nothing_is_granted_before_approval_or_for_an_enforced_action(desk):
 
 
 def test_a_lost_grant_is_given_again_only_to_the_same_claim_id(desk, ready):
-    statuses = [post(desk, ready, "claim", claim_id=name).status_code for name in ("first-try", "first-try", "intruder")]
+    statuses = [
+        post(desk, ready, "claim", claim_id=name).status_code for name in ("first-try", "first-try", "intruder")
+    ]
 
     assert statuses == [200, 200, 409]
 
