@@ -1,8 +1,11 @@
 """Django's settings. Importing them starts no service and writes no file."""
 
+import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import environ
+from django.http.request import split_domain_port
 
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
@@ -15,15 +18,40 @@ def _shipped(folder: str) -> Path:
 
 
 SAYSO_URL = env.str("SAYSO_URL", default="http://127.0.0.1:8000").rstrip("/")
-SAYSO_PRIVATE_HOSTS = env.list("SAYSO_PRIVATE_HOSTS", default=[])
-SAYSO_DEMO = False
-SAYSO_SECRET_KEYS: list[str] = []
-SAYSO_SIGNING_KEY = ""
-SECRET_KEY = ""
+SAYSO_PRIVATE_HOSTS = env.str("SAYSO_PRIVATE_HOSTS", default="").replace(",", " ").split()
+SAYSO_DEMO = env.bool("SAYSO_DEMO", default=False)
 
-ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
-ROOT_URLCONF = "config.urls"
+# The `sayso` command fills these in from SAYSO_HOME. Django refuses to use an empty SECRET_KEY.
+SECRET_KEY = os.environ.get("SAYSO_SESSION_KEY", "")
+SAYSO_SECRET_KEYS = os.environ.get("SAYSO_SECRET_KEYS", "").replace(",", " ").split()
+SAYSO_SIGNING_KEY = os.environ.get("SAYSO_SIGNING_KEY", "")
+
+_public = urlsplit(SAYSO_URL)
+ALLOWED_HOSTS = [split_domain_port(_public.netloc)[0], "127.0.0.1", "localhost", "[::1]"]
+CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+if _public.scheme == "https":
+    # Sayso speaks plain HTTP, so an https address means that a proxy stands in front.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+
 DATABASES = {"default": env.db("DATABASE_URL", default="postgres:///sayso")}
+DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+
+REDIS_URL = CELERY_BROKER_URL = env.str("REDIS_URL", default="redis://127.0.0.1:6379/0")
+# A Redis that hangs may cost a request seconds, and no more.
+_redis_timeouts = {"socket_connect_timeout": 1, "socket_timeout": 2}
+CELERY_BROKER_TRANSPORT_OPTIONS = _redis_timeouts
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "KEY_PREFIX": "sayso",
+        "OPTIONS": _redis_timeouts,
+    }
+}
+
+ROOT_URLCONF = "config.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 USE_TZ = True
 TIME_ZONE = "UTC"
@@ -45,11 +73,13 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "django_htmx",
+    "drf_spectacular",
     "pgtrigger",
 ]
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "decisions.api.middleware.straight_to_the_api",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -81,3 +111,6 @@ STATICFILES_DIRS = [_shipped("static")]
 WHITENOISE_USE_FINDERS = True
 
 AUTH_USER_MODEL = "org.Login"
+
+REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema"}
+SPECTACULAR_SETTINGS = {"TITLE": "Sayso", "VERSION": "1", "OAS_VERSION": "3.1.0", "SERVE_INCLUDE_SCHEMA": False}

@@ -2,4 +2,5 @@ from django.urls import include, path
 
 urlpatterns = [
     path("api/", include("decisions.api.urls")),
+    path("", include("inbox.urls")),
 ]

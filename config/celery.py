@@ -1,0 +1,28 @@
+"""The Celery app. A message is only a wake-up: Postgres holds what is to be done."""
+
+from celery import Celery
+
+SWEEP_TASK = "decisions.sweep"
+
+app = Celery("sayso")
+# The current app is per thread, and requests publish from many.
+app.set_default()
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.conf.update(
+    accept_content=["json"],
+    task_serializer="json",
+    task_ignore_result=True,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    worker_pool="threads",
+    worker_concurrency=4,
+    worker_prefetch_multiplier=0,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    beat_scheduler="celery.beat:Scheduler",
+    beat_schedule={
+        "sweep": {"task": SWEEP_TASK, "schedule": 1, "options": {"expires": 5}},
+        "checkpoint": {"task": "receipts.checkpoint", "schedule": 300, "options": {"expires": 300}},
+    },
+)
+app.autodiscover_tasks(["decisions", "receipts"])

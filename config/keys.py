@@ -1,0 +1,56 @@
+"""An install's secrets: given by the environment, or else made once and kept in its home."""
+
+import os
+import secrets
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from cryptography.fernet import Fernet
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from config.home import Home
+
+SIGNING_KEY_FILE = "signing-key.pem"
+
+
+def _new_fernet_key() -> str:
+    return Fernet.generate_key().decode()
+
+
+def _new_signing_key() -> str:
+    pem = Ed25519PrivateKey.generate().private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    return pem.decode()
+
+
+KEYS: dict[str, tuple[str, Callable[[], str]]] = {
+    "SAYSO_SESSION_KEY": ("session-key", lambda: secrets.token_urlsafe(48)),
+    "SAYSO_SECRET_KEYS": ("secret-keys", _new_fernet_key),
+    "SAYSO_SIGNING_KEY": (SIGNING_KEY_FILE, _new_signing_key),
+}
+
+
+def kept(path: Path, generate: Callable[[], str]) -> str:
+    """The secret in `path`, made on first use. Processes that race to make it all get the same one."""
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=path.parent, encoding="utf-8") as draft:
+            draft.write(generate())
+            draft.flush()
+            os.fsync(draft.fileno())
+            with suppress(FileExistsError):
+                path.hardlink_to(draft.name)
+    return path.read_text(encoding="utf-8").strip()
+
+
+def load(home: Home) -> dict[str, str]:
+    """Every key, by its environment variable. With all of them set, the home is left untouched."""
+    keys = {name: os.environ.get(name, "") for name in KEYS}
+    for name, (file, generate) in KEYS.items():
+        if not keys[name]:
+            home.create()
+            keys[name] = kept(home.keys / file, generate)
+    return keys
