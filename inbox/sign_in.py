@@ -40,9 +40,7 @@ class SignInForm(allauth_forms.LoginForm):
 class ChangePasswordForm(allauth_forms.ChangePasswordForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        _reword(
-            self, oldpassword="Current password", password1="New password", password2="New password again"
-        )
+        _reword(self, oldpassword="Current password", password1="New password", password2="New password again")
         self.fields["password1"].help_text = PASSWORD_HELP
 
 

@@ -48,9 +48,7 @@ class SetupForm(forms.Form):
     )
     timezone = forms.ChoiceField(label="Time zone", choices=_time_zones, initial="UTC")
     currency = forms.ChoiceField(choices=_currencies, initial="USD")
-    name = forms.CharField(
-        label="Your name", max_length=200, widget=forms.TextInput({"autocomplete": "name"})
-    )
+    name = forms.CharField(label="Your name", max_length=200, widget=forms.TextInput({"autocomplete": "name"}))
     email = forms.EmailField(max_length=254, widget=forms.EmailInput({"autocomplete": "username"}))
     password = _new_password("Password", PASSWORD_HELP)
     password_again = _new_password("Password again")

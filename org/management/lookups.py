@@ -26,9 +26,7 @@ def active_agent(tenant: Tenant, name: str) -> Agent:
 def active_person(tenant: Tenant, email: str) -> Person:
     person = tenant.people.select_related("login").filter(login__email=email.lower()).first()
     if person is None:
-        raise CommandError(
-            f"{tenant.slug} has no person {email!r}. Add them to the tenant file and apply that."
-        )
+        raise CommandError(f"{tenant.slug} has no person {email!r}. Add them to the tenant file and apply that.")
     if not person.active:
         raise CommandError(f"{email} is deactivated. Put them back in the tenant file and apply that.")
     if not person.login.is_active:

@@ -41,9 +41,7 @@ def test_a_form_without_its_token_is_refused_in_plain_words(ada):
     client = Client(enforce_csrf_checks=True)
     client.force_login(ada.login)
 
-    assertContains(
-        client.post("/tenant", {"tenant": ada.tenant_id}), "That form has expired", status_code=403
-    )
+    assertContains(client.post("/tenant", {"tenant": ada.tenant_id}), "That form has expired", status_code=403)
 
 
 def test_the_500_page_needs_no_database_and_shows_no_detail():

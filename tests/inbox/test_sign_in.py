@@ -53,9 +53,7 @@ def test_a_deactivated_login_is_told_so(client):
     assert "_auth_user_id" not in client.session
 
 
-@pytest.mark.parametrize(
-    ("wanted", "reached"), [("/password", "/password"), ("https://elsewhere.test/", "/")]
-)
+@pytest.mark.parametrize(("wanted", "reached"), [("/password", "/password"), ("https://elsewhere.test/", "/")])
 def test_sign_in_returns_only_to_our_own_pages(client, wanted, reached):
     assert sign_in(client, next=wanted).url == reached
 
