@@ -216,7 +216,7 @@ def _storable(text: str) -> str:
 
 
 def lock(decisions: QuerySet[Decision], *, skip_locked: bool = False) -> list[Decision]:
-    return list(decisions.select_related("agent").select_for_update(skip_locked, of=["self"], no_key=True))
+    return list(decisions.select_related("agent").select_for_update(skip_locked=skip_locked, of=["self"], no_key=True))
 
 
 @contextmanager

@@ -172,3 +172,12 @@ def test_a_rejection_during_the_claims_read_wins(desk):
     [finished] = turns.finish([read])
 
     assert (finished.calls, fresh(decision).state, desk.shop.requests(order)) == ([], "rejected", [])
+
+
+def test_a_worker_passes_over_what_another_has_locked(desk):
+    first, second = (desk.submit("script.run", {"name": name}) for name in "ab")
+
+    with batch.locked(Decision.objects.filter(pk=first.pk)):
+        in_thread(Engine().wake).result(timeout=10)
+
+    assert (fresh(first).state, fresh(second).state) == ("proposed", "awaiting_human")
