@@ -1,10 +1,13 @@
 """The Celery app. A message is only a wake-up: Postgres holds what is to be done."""
 
+from typing import Any
+
 from celery import Celery
+from celery.signals import task_prerun
+from django.db import close_old_connections
 
-SWEEP_TASK = "decisions.sweep"
-
-app = Celery("sayso")
+# Celery's own Django support reconnects to the database for every task.
+app = Celery("sayso", fixups=[])
 # The current app is per thread, and requests publish from many.
 app.set_default()
 app.config_from_object("django.conf:settings", namespace="CELERY")
@@ -21,8 +24,12 @@ app.conf.update(
     worker_hijack_root_logger=False,
     beat_scheduler="celery.beat:Scheduler",
     beat_schedule={
-        "sweep": {"task": SWEEP_TASK, "schedule": 1, "options": {"expires": 5}},
+        "sweep": {"task": "decisions.sweep", "schedule": 1, "options": {"expires": 5}},
         "checkpoint": {"task": "receipts.checkpoint", "schedule": 300, "options": {"expires": 300}},
     },
 )
-app.autodiscover_tasks(["decisions", "receipts"])
+
+
+@task_prerun.connect
+def replace_a_broken_connection(**_: Any) -> None:
+    close_old_connections()

@@ -47,6 +47,10 @@ class Home:
         return self.path / "postgres"
 
     @property
+    def services(self) -> Path:
+        return self.path / "services.json"
+
+    @property
     def logs(self) -> Path:
         return self.path / "logs"
 

@@ -54,3 +54,10 @@ def load(home: Home) -> dict[str, str]:
             home.create()
             keys[name] = kept(home.keys / file, generate)
     return keys
+
+
+def signing_key_if_any(home: Home) -> str | None:
+    """Makes none, since a machine that only verifies has no home."""
+    with suppress(FileNotFoundError, PermissionError, NotADirectoryError):
+        return os.environ.get("SAYSO_SIGNING_KEY") or (home.keys / SIGNING_KEY_FILE).read_text(encoding="utf-8")
+    return None

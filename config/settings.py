@@ -51,6 +51,16 @@ CACHES = {
     }
 }
 
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # A refused request is the caller's business, and its path may hold a one-time link.
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}
+
 ROOT_URLCONF = "config.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 USE_TZ = True
@@ -78,6 +88,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "config.middleware.health_first",
     "django.middleware.security.SecurityMiddleware",
     "decisions.api.middleware.straight_to_the_api",
     "whitenoise.middleware.WhiteNoiseMiddleware",

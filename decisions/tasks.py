@@ -5,6 +5,7 @@ from typing import Any
 from celery import shared_task
 from celery.signals import worker_shutting_down
 
+from decisions import pulse
 from decisions.engine import Engine
 
 engine = Engine()
@@ -17,6 +18,7 @@ def wake() -> None:
 
 @shared_task(name="decisions.sweep")
 def sweep() -> None:
+    pulse.beat()
     engine.wake()
 
 

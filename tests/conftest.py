@@ -14,7 +14,7 @@ from config.home import Home
 from config.services import postgres, valkey
 from config.services.supervisor import Supervisor
 
-pytest_plugins = ["tests.support.desk"]
+pytest_plugins = ["tests.support.desk", "tests.support.install"]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -63,3 +63,10 @@ def django_db_keepdb():
 def empty_redis(redis_url):
     """No test inherits another's rate limits or wake-ups."""
     caches["default"].clear()
+
+
+def pytest_sessionfinish(session):
+    """In CI, a test that was skipped has not passed."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,6 +1,7 @@
 """The product's settings, cut off from the user's own install. `conftest.py` starts the services."""
 
 import os
+from pathlib import Path
 
 from config.keys import KEYS
 
@@ -9,6 +10,7 @@ for name in list(os.environ):
         del os.environ[name]
 os.environ |= {name: generate() for name, (_, generate) in KEYS.items()}
 os.environ |= {
+    "PYTHONPATH": str(Path(__file__).parents[1]),  # for child processes
     "SAYSO_PRIVATE_HOSTS": "127.0.0.1",
     # These lead nowhere until the fixtures replace them.
     "DATABASE_URL": "postgres://sayso@%2Fnonexistent/sayso",

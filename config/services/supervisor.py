@@ -69,11 +69,12 @@ class Supervisor:
         self._children.append(child)
         self._brief_watchdog()
 
-    def wait_until(self, ready: Callable[[], bool], child: Child, timeout_s: float = 120) -> None:
+    def wait_until(self, ready: Callable[[], bool], *children: Child, timeout_s: float = 120) -> None:
         deadline = time.monotonic() + timeout_s
         while not ready():
-            if child.process.poll() is not None or time.monotonic() > deadline:
-                raise SetupError(f"{child.name} didn't start; {child.where_to_look}.")
+            for child in children:
+                if child.process.poll() is not None or time.monotonic() > deadline:
+                    raise SetupError(f"{child.name} didn't start; {child.where_to_look}.")
             time.sleep(0.03)
 
     def restart_dead(self) -> None:

@@ -20,9 +20,7 @@ def start(home: Home, supervisor: Supervisor) -> str:
     # In a file, because anyone can read a command line.
     settings = home.path / "redis.conf"
     write_private(settings, f'bind {LOOPBACK}\nport {port}\nrequirepass {password}\nsave ""\n')
-    child = Child(
-        "Redis", [_program(), settings], log=home.logs / "redis.log", popen_options={"cwd": home.path}
-    )
+    child = Child("Redis", [_program(), settings], log=home.logs / "redis.log", popen_options={"cwd": home.path})
     supervisor.start(child)
     url = f"redis://:{password}@{LOOPBACK}:{port}/0"
     supervisor.wait_until(lambda: _answers(url), child)

@@ -1,0 +1,84 @@
+"""The `sayso` command. Each branch imports what it needs, so that the quick commands stay quick."""
+
+import argparse
+import os
+import sys
+
+from config.errors import SetupError
+from config.home import Home
+
+# These are Django management commands, which read their own arguments.
+MANAGED = {
+    "apply": "make a tenant match a YAML or JSON file",
+    "token": "print, list or revoke API tokens",
+    "invite": "print a link with which a person sets their password",
+    "export": "sign a checkpoint and write a tenant's receipts",
+    "public_key": "print the key that checks this install's checkpoints",
+    "migrate": "bring the database up to date",
+    "makemigrations": "write migrations for changed models",
+    "shell": "open Python, connected to the database",
+}
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 65_536):
+        raise argparse.ArgumentTypeError("a port is a number from 1 to 65535")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="sayso", description="Agents ask. You decide. Sayso keeps the receipt.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    serve = commands.add_parser("serve", help="run everything on this machine")
+    serve.add_argument("--demo", action="store_true", help="with a sandbox shop and agent, in a home of its own")
+    for listener in (serve, commands.add_parser("web", help="serve the pages and the API")):
+        listener.add_argument("--host", default="127.0.0.1")
+        listener.add_argument("--port", type=_port, default=8000)
+    commands.add_parser("worker", help="run the pipeline")
+    commands.add_parser("scheduler", help="start the sweep and the checkpoints on time")
+    for name, summary in {**MANAGED, "verify": "check an export, with no database"}.items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+def _verify(arguments: list[str]) -> int:
+    from config.keys import signing_key_if_any
+    from receipts import verify_command
+
+    return verify_command.main(arguments, signing_key_if_any(Home.from_environment()))
+
+
+def _run(arguments: list[str]) -> int:
+    name = arguments[0] if arguments else ""
+    if name == "verify":
+        return _verify(arguments[1:])
+    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    if name in MANAGED:
+        from config.one_off import run_managed
+
+        run_managed(Home.from_environment(), name, arguments[1:])
+        return 0
+    given = _parser().parse_args(arguments)
+    if given.command == "serve":
+        from config.serve import serve
+
+        serve(given.host, given.port, demo=given.demo)
+    else:
+        from config.one_off import run_role
+
+        run_role(Home.from_environment(), given.command, vars(given))
+    return 0
+
+
+def main() -> int:
+    try:
+        return _run(sys.argv[1:])
+    except SetupError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

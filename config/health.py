@@ -1,0 +1,25 @@
+"""`/healthz` answers 200 once a proposal would be processed."""
+
+from django.db import Error, connection
+from django.http import HttpRequest, HttpResponse
+from redis import RedisError
+
+from decisions import pulse
+
+
+def healthz(request: HttpRequest) -> HttpResponse:
+    trouble = _trouble()
+    return HttpResponse(
+        f"{trouble or 'ok'}\n", "text/plain", 503 if trouble else 200, headers={"Cache-Control": "no-store"}
+    )
+
+
+def _trouble() -> str | None:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+        return None if pulse.is_beating() else "No worker has run the sweep lately."
+    except Error:
+        return "The database does not answer."
+    except RedisError:
+        return "Redis does not answer."

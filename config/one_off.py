@@ -1,0 +1,82 @@
+"""Commands other than `serve`. They use its services, or the ones that the environment names."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from config import locks, startup
+from config.errors import SetupError
+from config.home import Home
+
+NEED_NO_DATABASE = ("public_key",)
+
+
+def run_managed(home: Home, name: str, arguments: list[str]) -> None:
+    from django.core.management import CommandError, get_commands, load_command_class
+    from django.db import OperationalError, ProgrammingError
+
+    needs_database = name not in NEED_NO_DATABASE and not {"-h", "--help"} & set(arguments)
+    with _connected(home) if needs_database else ExitStack():
+        startup.set_up_django(home)
+        command = load_command_class(get_commands()[name], name)
+        command.requires_system_checks = []
+        command._called_from_command_line = True  # so that a wrong argument prints the usage
+        options = vars(command.create_parser("sayso", name).parse_args(arguments))
+        try:
+            command.execute(*options.pop("args", ()), **options | {"skip_checks": True})
+        except CommandError as error:
+            raise SetupError(str(error)) from None
+        except OperationalError:
+            raise SetupError("The database stopped answering, so nothing was changed.") from None
+        except ProgrammingError:
+            raise SetupError("The database's tables are not up to date; run `sayso migrate`.") from None
+
+
+@contextmanager
+def _connected(home: Home) -> Iterator[None]:
+    """With no `serve` running, the home's Postgres is started for as long as the command takes."""
+    with ExitStack() as stack:
+        if not os.environ.get("DATABASE_URL") and not _adopt(home, stack):
+            from config.services import postgres
+            from config.services.supervisor import Supervisor
+
+            supervisor = stack.enter_context(Supervisor([stack.enter_context(locks.services(home))]))
+            os.environ["DATABASE_URL"] = postgres.start(home, supervisor)
+            startup.set_up_django(home)
+            startup.migrate()
+        startup.set_up_django(home)
+        startup.require_database()
+        yield
+
+
+def _adopt(home: Home, stack: ExitStack) -> bool:
+    """Whether `serve` is running. If it is not, the turn stays taken, so that it can't start meanwhile."""
+    home.create()
+    with ExitStack() as turn:
+        turn.enter_context(locks.turn(home))
+        if locks.is_served(home):
+            startup.adopt_shared(home)
+            return True
+        stack.push(turn.pop_all())
+        return False
+
+
+def run_role(home: Home, role: str, options: dict[str, Any]) -> None:
+    from config.services.supervisor import python_module
+
+    arguments = [role]
+    if role == "web":
+        startup.require_free_port(options["host"], options["port"])
+        arguments += [options["host"], str(options["port"])]
+    if not (os.environ.get("DATABASE_URL") and os.environ.get("REDIS_URL")):
+        with ExitStack() as stack:
+            if not _adopt(home, stack):
+                raise SetupError(f"`sayso {role}` needs DATABASE_URL and REDIS_URL, or a running `sayso serve`.")
+    if role == "web":
+        os.environ.setdefault("SAYSO_URL", startup.address_of(options["host"], options["port"]))
+    startup.set_up_django(home)
+    startup.migrate()
+    startup.require_redis()
+    os.execv(sys.executable, python_module("config.roles", *arguments))

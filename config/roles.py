@@ -1,0 +1,49 @@
+"""The three processes of an install. Whoever starts one has migrated and filled in the environment."""
+
+import os
+import sys
+
+MOST_WEB_PROCESSES = 4
+THREADS_PER_WEB_PROCESS = 16
+
+
+def web(host: str, port: str) -> None:
+    from granian import Granian
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+
+    Granian(
+        "config.wsgi:application",
+        address=host,
+        port=int(port),
+        interface=Interfaces.WSGI,
+        # Half of the cores, which leaves the rest to the worker and Postgres.
+        workers=min(max((os.cpu_count() or 1) // 2, 1), MOST_WEB_PROCESSES),
+        blocking_threads=THREADS_PER_WEB_PROCESS,
+        backpressure=1_024,
+        log_level=LogLevels.error,
+        respawn_failed_workers=True,
+        workers_kill_timeout=5,
+    ).serve()
+
+
+def worker() -> None:
+    import django
+
+    from config.celery import app
+
+    django.setup()
+    app.autodiscover_tasks(["decisions", "receipts"])
+    # The pool is threads and the messages are JSON, so Celery's warning about root does not apply.
+    os.environ["C_FORCE_ROOT"] = "1"
+    app.worker_main(["--quiet", "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"])
+
+
+def scheduler() -> None:
+    from config.celery import app
+
+    app.Beat(quiet=True, loglevel="WARNING").run()
+
+
+if __name__ == "__main__":
+    {"web": web, "worker": worker, "scheduler": scheduler}[sys.argv[1]](*sys.argv[2:])  # type: ignore[operator]

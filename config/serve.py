@@ -1,0 +1,97 @@
+"""`sayso serve`: everything on one machine, under one supervisor."""
+
+import os
+import signal
+import sys
+import time
+from contextlib import ExitStack
+from http.client import HTTPConnection, HTTPException
+from typing import NoReturn
+from urllib.parse import urlsplit
+
+from config import locks, startup
+from config.console import progress
+from config.home import Home
+from config.services import postgres, valkey
+from config.services.supervisor import Child, Supervisor, python_module
+
+WORKER_GRACE_S = 30
+
+
+def serve(host: str, port: int, *, demo: bool) -> None:
+    for each in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(each, _stop)
+    home, address = Home.from_environment(), startup.address_of(host, port)
+    home.create()
+    os.environ["SAYSO_URL"] = os.environ.get("SAYSO_URL") or address
+
+    with ExitStack() as stack:
+        with locks.turn(home):
+            stack.enter_context(locks.serving(home))
+            held = stack.enter_context(locks.services(home))
+            startup.require_free_port(host, port)
+            supervisor = stack.enter_context(Supervisor([held]))
+            _start_services(home, supervisor)
+            startup.share(home)
+        _start_roles(supervisor, host, port, address)
+        _announce()
+        while True:
+            time.sleep(0.5)
+            supervisor.restart_dead()
+
+
+def _stop(number: int, frame: object) -> NoReturn:
+    # A second signal must not cut the orderly stop short.
+    for each in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(each, signal.SIG_IGN)
+    if number != signal.SIGHUP:  # there is no terminal left to write to
+        progress("Stopping…")
+    sys.exit(0)
+
+
+def _start_services(home: Home, supervisor: Supervisor) -> None:
+    if not os.environ.get("DATABASE_URL"):
+        progress("Starting Postgres…")
+        os.environ["DATABASE_URL"] = postgres.start(home, supervisor)
+    if not os.environ.get("REDIS_URL"):
+        progress("Starting Redis…")
+        os.environ["REDIS_URL"] = valkey.start(home, supervisor)
+    startup.set_up_django(home)
+    progress("Bringing the database up to date…")
+    startup.migrate()
+    startup.require_redis()
+
+
+def _start_roles(supervisor: Supervisor, host: str, port: int, address: str) -> None:
+    progress("Starting the worker, the scheduler and the web server…")
+    children = [
+        Child("The worker", python_module("config.roles", "worker"), grace_s=WORKER_GRACE_S),
+        Child("The scheduler", python_module("config.roles", "scheduler")),
+        Child("The web server", python_module("config.roles", "web", host, str(port))),
+    ]
+    for child in children:
+        supervisor.start(child)
+    supervisor.wait_until(lambda: _is_healthy(address), *children)
+
+
+def _is_healthy(address: str) -> bool:
+    connection = HTTPConnection(urlsplit(address).netloc, timeout=5)
+    try:
+        connection.request("GET", "/healthz")
+        return connection.getresponse().status == 200
+    except (OSError, HTTPException):
+        return False
+    finally:
+        connection.close()
+
+
+def _announce() -> None:
+    from django.conf import settings
+    from django.db import connection
+
+    from org import first_owner
+
+    print(f"\nSayso is running at {settings.SAYSO_URL}  (Ctrl-C stops it)", flush=True)
+    if link := first_owner.link():
+        print(f"Create the first owner with this one-time link, which lasts a day:\n{link}", flush=True)
+    connection.close()
