@@ -39,6 +39,8 @@ def redis_url(sayso_home, supervisor):
     url = valkey.start(sayso_home, supervisor)
     os.environ["REDIS_URL"] = settings.REDIS_URL = settings.CACHES["default"]["LOCATION"] = url
     settings.CELERY_BROKER_URL = celery_app.conf.broker_url = url
+    # Collecting a test module that imports `cache` has already built one, with the old address.
+    caches["default"] = caches.create_connection("default")
     return url
 
 
