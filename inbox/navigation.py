@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.functional import SimpleLazyObject
 
+from inbox import attention, queue
 from inbox.viewer import viewer_of
 from org.access import Permission, may
 from org.models import Person
@@ -20,7 +21,11 @@ class Destination:
     count: Callable[[Person], int] | None = None  # runs on every page, so keep it to one query
 
 
-DESTINATIONS: tuple[Destination, ...] = ()
+DESTINATIONS: tuple[Destination, ...] = (
+    Destination("Inbox", "inbox", Permission.USE_INBOX, queue.count),
+    Destination("Attention", "attention", Permission.SEE_ATTENTION, attention.count),
+    Destination("Activity", "activity", Permission.SEE_ACTIVITY),
+)
 
 
 @dataclass(frozen=True)

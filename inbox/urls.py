@@ -3,10 +3,19 @@
 from allauth.account import views as allauth
 from django.urls import path, re_path
 
-from inbox.views import home, setup
+from inbox.views import activity, attention, decisions, edit, home, setup, watch
 
 urlpatterns = [
     path("", home.home, name="home"),
+    path("inbox", decisions.inbox, name="inbox"),
+    path("inbox/<uuid:decision_id>", decisions.inbox_item, name="inbox_item"),
+    path("decisions/<uuid:decision_id>", decisions.decision, name="decision"),
+    path("decisions/<uuid:decision_id>/edit", edit.edit, name="edit"),
+    path("decisions/<uuid:decision_id>/watch", watch.watch, name="watch"),
+    path("attention", attention.items, name="attention"),
+    path("attention/<uuid:item_id>", attention.item, name="attention_item"),
+    path("activity", activity.activity, name="activity"),
+    path("activity.csv", activity.download, name="activity_csv"),
     path("tenant", home.choose_tenant, name="choose_tenant"),
     path("setup/<str:key>", setup.setup, name="setup"),
     path("login", allauth.login, name="account_login"),

@@ -1,0 +1,74 @@
+"""Searches the decisions that a person may see, newest first."""
+
+from contextlib import suppress
+from uuid import UUID
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.http import QueryDict
+
+from decisions import access
+from decisions.models import Decision
+from inbox.display import wording
+from inbox.forms import StorableText
+from inbox.summaries import slim
+from org.models import Agent, Person
+from policy import store
+
+PAGE_SIZE = 50
+FILTERS = ("q", "state", "action", "agent")
+
+
+class Search(forms.Form):
+    q = StorableText(label="Search", required=False, max_length=200, widget=forms.SearchInput)
+    state = forms.ChoiceField(label="Status", required=False)
+    # Free text, because a link may name an action or an agent that has since been dropped.
+    action = StorableText(required=False, max_length=255, widget=forms.Select)
+    agent = StorableText(required=False, max_length=100, widget=forms.Select)
+    before = forms.UUIDField(required=False)
+
+    def __init__(self, person: Person, query: QueryDict) -> None:
+        super().__init__(query)
+        self._person = person
+        self._titles = {name: each.definition.title for name, each in store.current(person.tenant).actions.items()}
+        agents = Agent.objects.filter(tenant=person.tenant_id).values_list("name", flat=True)
+        titles = list(self._titles.values())
+        actions = {
+            name: title if titles.count(title) == 1 else f"{title} ({name})" for name, title in self._titles.items()
+        }
+        self._offer("state", "Any status", {state: words.label for state, words in wording.STATES.items()})
+        self._offer("action", "Any action", actions)
+        self._offer("agent", "Any agent", {name: name for name in agents})
+        self.fields["q"].widget.attrs["placeholder"] = "Target, case, action or the agent’s aim"
+
+    def _offer(self, name: str, anything: str, labels: dict[str, str]) -> None:
+        field = self.fields[name]
+        options = [("", anything), *sorted(labels.items(), key=lambda option: option[1])]
+        if isinstance(field, forms.ChoiceField):
+            field.choices = options
+        else:
+            field.widget.choices = options
+
+    @property
+    def is_filtering(self) -> bool:
+        return any(self.data.get(name) for name in FILTERS)
+
+    def matches(self) -> QuerySet[Decision]:
+        given, found = self.cleaned_data, access.visible(self._person)
+        exact = {"state": given["state"], "action": given["action"], "agent__name": given["agent"]}
+        found = found.filter(**{column: value for column, value in exact.items() if value})
+        return slim(found.filter(*map(self._mentions, given["q"].split()[:10]))).order_by("-id")
+
+    def _mentions(self, word: str) -> Q:
+        titled = [name for name, title in self._titles.items() if word.casefold() in title.casefold()]
+        found = Q(action__in=titled)
+        for column in ("target", "case", "action", "intent", "agent__name"):
+            found |= Q(**{f"{column}__icontains": word})
+        with suppress(ValueError):
+            found |= Q(id=UUID(word))
+        return found
+
+
+def older(decisions: QuerySet[Decision], than: UUID | None, count: int) -> list[Decision]:
+    """Ids rise with time, so a page starts where the last one ended, whatever has arrived since."""
+    return list((decisions.filter(id__lt=than) if than else decisions)[:count])

@@ -1,0 +1,1 @@
+"""Turns stored values into what a person reads."""

@@ -1,0 +1,59 @@
+"""What Sayso read for itself, and what it lacks."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from decisions.snapshots import Snapshots, Sources
+from inbox.display.text import humanized
+from inbox.display.values import Field, Values
+from inbox.packets.claims import Claims
+from inbox.packets.packet import Packet
+
+
+@dataclass(frozen=True)
+class Record:
+    name: str
+    path: str
+    fields: list[Field]
+
+
+@dataclass(frozen=True)
+class Freshness:
+    read_at: datetime
+    is_stale: bool
+
+
+def records(values: Values, sources: Sources, snapshots: Snapshots, first: Collection[str] = ()) -> list[Record]:
+    """A long record is folded, so fields that an expression in `first` names go on top, and empty ones last."""
+    found = []
+    for name, record in snapshots.records(sources).items():
+        if isinstance(record, dict):
+            matter = [key for key in record if any(f"world.{name}.{key}" in source for source in first)]
+            filled = [key for key, value in record.items() if value not in (None, "", [], {})]
+            record = dict.fromkeys([*matter, *filled]) | record
+        found.append(Record(humanized(name), sources[name]["path"], values.record(name, record)))
+    return found
+
+
+def records_read(packet: Packet) -> list[Record]:
+    sources = packet.decision.precheck.sources if packet.decision.precheck else {}
+    return records(packet.values, sources, Snapshots([sources]), first=packet.basis.get("depends_on", ()))
+
+
+def freshness(packet: Packet) -> Freshness | None:
+    # A read that finds nothing new stores no pre-check, so the times in `sources` can be older than this.
+    decision = packet.decision
+    if not (packet.action and decision.read_at and decision.precheck and decision.precheck.sources):
+        return None
+    is_old = packet.now - decision.read_at > packet.action.definition.fresh_for
+    return Freshness(decision.read_at, is_stale=is_old and packet.is_unsent)
+
+
+def missing(packet: Packet, claims: Claims) -> list[str]:
+    gaps = []
+    if packet.action and not packet.action.definition.reads:
+        gaps.append("Sayso reads no records for this action, so it has checked no facts.")
+    if not claims.evidence:
+        gaps.append("The agent gave no evidence of its own.")
+    return gaps

@@ -1,0 +1,73 @@
+"""Where a decision stands, for the top of its page."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from decisions.models import Response
+from decisions.states import State
+from inbox.display import times, wording
+from inbox.packets.options import Options, standing_approvals
+from inbox.packets.packet import Packet
+from inbox.packets.progress import Step, progress
+
+# In these, the decision's reasons are still those that it had at the gate.
+_KEEP_OLD_REASONS = (State.AWAITING_HUMAN, State.HOLDING, State.READY, State.EXECUTING)
+# In these, the headline and the list of answers say all that the reasons do.
+_NEED_NO_REASONS = (State.VERIFYING, State.EXPIRED, State.SUPERSEDED, State.REJECTED, State.ON_HOLD)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    headline: str
+    answers: list[tuple[str, str]]  # who said what and when, and their note
+    details: str
+    steps: list[Step]
+    attention_id: UUID | None
+
+
+def outcome_of(packet: Packet, options: Options) -> Outcome | None:
+    """None while the packet itself is all there is to say."""
+    decision, approvals = packet.decision, standing_approvals(packet)
+    if decision.state == State.AWAITING_HUMAN and "you" not in options.approvers:
+        return None
+    shown = [each for each in packet.responses if each in approvals or each.kind != Response.Kind.APPROVE]
+    was_skipped = decision.attempts.filter(skipped=True).exists()
+    is_approved = not options.lacks_owner and len(approvals) >= decision.quorum
+    return Outcome(
+        headline=_headline(packet, options),
+        answers=[(who_answered(packet, each), each.reason) for each in shown],
+        details=" ".join(_details(packet)),
+        steps=progress(packet, is_approved=is_approved, was_skipped=was_skipped),
+        attention_id=decision.escalations.filter(settled_at=None).values_list("id", flat=True).first(),
+    )
+
+
+def who_answered(packet: Packet, response: Response) -> str:
+    return f"{wording.ANSWERS[response.kind]} by {packet.name_of(response.person)} {times.at(response.at)}."
+
+
+def _headline(packet: Packet, options: Options) -> str:
+    decision = packet.decision
+    match decision.state:
+        case State.AWAITING_HUMAN:
+            return f"Not sent yet. It needs {'an owner’s' if options.lacks_owner else 'another'} approval."
+        case State.HOLDING if decision.hold_until:
+            verb = "The agent may run it" if packet.is_cooperative else "Goes out"
+            return f"Not sent yet. {verb} {times.at(decision.hold_until)}."
+        case State.READY if decision.after:
+            return "Not sent yet. It goes out once what it follows has succeeded."
+        case State.READY if packet.is_cooperative:
+            return "Not run yet. Waiting for the agent to pick it up."
+        case State.EXECUTING if packet.is_cooperative:
+            return "The agent is running it."
+    return packet.words.sentence
+
+
+def _details(packet: Packet) -> list[str]:
+    decision = packet.decision
+    if decision.state in (*_KEEP_OLD_REASONS, *_NEED_NO_REASONS):
+        return []
+    details = [reason for reason in decision.reasons if reason not in (packet.words.sentence, "Done and confirmed.")]
+    if decision.undo_until and decision.undo_until > packet.now:
+        details.append(f"Undo until {times.clock(decision.undo_until)}.")
+    return details

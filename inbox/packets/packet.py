@@ -1,0 +1,108 @@
+"""What a reviewer is asked to decide. All of it comes from the decision's row and the pre-check that it names."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.utils import timezone
+
+from decisions.models import Decision, Response
+from decisions.states import AT_GATE, UNCLAIMED, Finding
+from inbox.display import wording
+from inbox.display.values import Difference, Field, Values, as_json
+from inbox.summaries import amount_of
+from org.models import Person
+from policy import store
+from policy.describe import KEY_PLACEHOLDER
+from policy.precheck import Verdict
+
+
+@dataclass(frozen=True)
+class Request:
+    line: str
+    body: str
+
+    @property
+    def mentions_key(self) -> bool:
+        return KEY_PLACEHOLDER in self.line or KEY_PLACEHOLDER in self.body
+
+
+class Packet:
+    def __init__(self, person: Person, decision: Decision) -> None:
+        self.person, self.decision, self.now = person, decision, timezone.now()
+        self.book = store.current(person.tenant)
+        version_id = decision.action_version_id
+        self.action = store.action(self.book, decision.action, version_id) if version_id else None
+        self.checked: dict[str, Any] = decision.precheck.result if decision.precheck else {}
+        self.basis: dict[str, Any] = self.checked.get("basis") or {}
+        self.values = Values(decision, self.action.definition if self.action else None)
+
+    @cached_property
+    def responses(self) -> list[Response]:
+        return list(self.decision.responses.select_related("person").order_by("at", "id"))
+
+    def name_of(self, person: Person) -> str:
+        return "you" if person == self.person else person.name
+
+    @property
+    def title(self) -> str:
+        action = self.action or self.book.actions.get(self.decision.action)
+        return action.definition.title if action else self.decision.action
+
+    @property
+    def amount(self) -> str:
+        return amount_of(self.decision)
+
+    @property
+    def words(self) -> wording.Words:
+        return wording.words_for(self.decision)
+
+    @property
+    def at_gate(self) -> bool:
+        return self.decision.state in AT_GATE
+
+    @property
+    def is_unsent(self) -> bool:
+        return self.decision.state in UNCLAIMED
+
+    @property
+    def is_cooperative(self) -> bool:
+        return self.action is not None and self.action.is_cooperative
+
+    @property
+    def why(self) -> list[str]:
+        """Away from the gate, a decision's own reasons are about what became of it."""
+        if self.at_gate:
+            return self.decision.reasons
+        return self.checked["reasons"] if self.checked.get("outcome") == Verdict.ROUTE_PROPOSE else []
+
+    @cached_property
+    def changed(self) -> list[Difference]:
+        return self.values.differences(self.decision.changes)
+
+    @cached_property
+    def preview(self) -> list[Difference]:
+        return self.values.differences(self.checked.get("preview", []))
+
+    @cached_property
+    def effects(self) -> list[Difference]:
+        return self.values.differences(self.decision.verification.get("changes", []))
+
+    @property
+    def was_read_back(self) -> bool:
+        return "changes" in self.decision.verification and self.decision.finding != Finding.UNKNOWN
+
+    @cached_property
+    def params(self) -> list[Field]:
+        return self.values.params(self.decision.params)
+
+    @property
+    def exact_params(self) -> str:
+        return as_json(self.basis["params"] if self.basis else self.decision.params)
+
+    @cached_property
+    def request(self) -> Request | None:
+        if not (request := self.basis.get("request")):
+            return None
+        body = "" if request["body"] is None else as_json(request["body"])
+        return Request(f"{request['method']} {request['address'].rstrip('/')}{request['path']}", body)

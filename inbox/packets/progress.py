@@ -1,0 +1,64 @@
+"""How far a decision has come, from proposed to confirmed."""
+
+from typing import Literal, NamedTuple
+
+from decisions.states import State
+from inbox.packets.packet import Packet
+
+Mark = Literal["done", "now", "later", "unsure", "stopped"]
+
+
+class Step(NamedTuple):
+    label: str
+    mark: Mark
+
+
+STEPS = ("Proposed", "Rules checked", "Approved", "Sent", "Confirmed")
+CHECK, APPROVAL, SENDING, CONFIRMATION = 1, 2, 3, 4
+
+# The step that each state stands at, and how that step then reads.
+PLACES: dict[str, tuple[int, Step]] = {
+    State.PROPOSED: (CHECK, Step("Checking rules", "now")),
+    State.DEFERRED: (CHECK, Step("Waiting for facts", "now")),
+    State.DENIED: (CHECK, Step("Blocked", "stopped")),
+    State.ANOMALY: (CHECK, Step("Blocked", "stopped")),
+    State.WITHDRAWN: (CHECK, Step("Cancelled", "stopped")),
+    State.AWAITING_HUMAN: (APPROVAL, Step("Waiting for approval", "now")),
+    State.ON_HOLD: (APPROVAL, Step("Reviewers disagree", "now")),
+    State.REJECTED: (APPROVAL, Step("Rejected", "stopped")),
+    State.SUPERSEDED: (APPROVAL, Step("Edited", "stopped")),
+    State.EXPIRED: (APPROVAL, Step("Nobody decided", "stopped")),
+    State.HOLDING: (SENDING, Step("Not sent yet", "now")),
+    State.READY: (SENDING, Step("Not sent yet", "now")),
+    State.EXECUTING: (SENDING, Step("Sending", "now")),
+    State.FAILED: (SENDING, Step("Did not happen", "stopped")),
+    State.OUTCOME_UNKNOWN: (SENDING, Step("No clear answer", "unsure")),
+    State.RECONCILING: (SENDING, Step("No clear answer", "unsure")),
+    State.FAILED_SAFE: (SENDING, Step("No clear answer", "unsure")),
+    State.VERIFYING: (CONFIRMATION, Step("Checking the result", "now")),
+    State.VERIFIED: (CONFIRMATION, Step("Confirmed", "done")),
+    State.REPORTED: (CONFIRMATION, Step("Not confirmed", "unsure")),
+    State.ACKNOWLEDGED: (CONFIRMATION, Step("Not confirmed", "unsure")),
+    State.HUMAN_DECIDED: (CONFIRMATION, Step("Not confirmed", "unsure")),
+    State.COMPENSATING: (CONFIRMATION, Step("Reversing", "now")),
+    State.COMPENSATED: (CONFIRMATION, Step("Reversed", "stopped")),
+    State.REPAIR_ESCALATED: (CONFIRMATION, Step("Not confirmed", "stopped")),
+}
+
+
+def progress(packet: Packet, *, is_approved: bool, was_skipped: bool) -> list[Step]:
+    decision = packet.decision
+    place, step = PLACES[decision.state]
+    if decision.state in (State.DEFERRED, State.WITHDRAWN) and decision.digest:
+        place = SENDING if is_approved else APPROVAL
+    elif decision.state == State.FAILED_SAFE and not decision.uncertain:
+        place, step = APPROVAL, Step("Stopped", "stopped")
+    labels = list(STEPS)
+    if decision.parent_id:
+        labels[APPROVAL] = "Covered by the original approval"
+    if was_skipped:
+        labels[SENDING] = "Nothing to send"
+    elif packet.is_cooperative:
+        labels[SENDING] = "Run by the agent"
+    ahead = labels[place + 1 :] if step.mark == "now" else []
+    return [*(Step(label, "done") for label in labels[:place]), step, *(Step(label, "later") for label in ahead)]

@@ -1,0 +1,64 @@
+"""A closed decision's receipt, told from what was sealed and not from the rows beside it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from connectors.interface import Outcome
+from decisions.models import Decision, Response
+from inbox.display import times, wording
+from inbox.display.text import humanized
+from receipts.models import Receipt
+from receipts.reading import is_intact, opened
+
+CHANNELS: dict[str, str] = {Response.Channel.BROWSER: "in the browser", Response.Channel.API: "through the API"}
+OUTCOMES = {
+    Outcome.APPLIED: "accepted",
+    Outcome.PENDING: "accepted, to be done later",
+    Outcome.NOT_APPLIED: "not carried out",
+    Outcome.UNKNOWN: "no clear answer",
+    "skipped_already_true": "not sent, because it was already so",
+}
+ADDENDA = {"undo": "Undo requested", "settlement": "Marked as dealt with", "late_result": "A late answer arrived"}
+
+
+@dataclass(frozen=True)
+class Sealed:
+    receipt: Receipt
+    is_intact: bool
+    addenda: list[tuple[str, Receipt]]
+    mode: str = ""
+    answers: tuple[str, ...] = ()
+    attempts: tuple[str, ...] = ()
+
+
+def receipt_of(decision: Decision) -> Sealed | None:
+    if not decision.receipt_id:
+        return None
+    receipt = Receipt.objects.prefetch_related("disclosures").get(pk=decision.receipt_id)
+    later = Receipt.objects.filter(tenant=decision.tenant_id, ref=decision.id).exclude(pk=receipt.pk)
+    addenda = [(ADDENDA.get(each.kind, humanized(each.kind)), each) for each in later.defer("text").order_by("seq")]
+    if not is_intact(receipt):
+        return Sealed(receipt, is_intact=False, addenda=addenda)
+    body = opened(receipt)
+    return Sealed(
+        receipt,
+        is_intact=True,
+        addenda=addenda,
+        mode=(body["action"] or {}).get("mode", ""),
+        answers=tuple(map(_answer, (body["human"] or {}).get("responses", []))),
+        attempts=tuple(map(_attempt, body["attempts"])),
+    )
+
+
+def _attempt(attempt: dict[str, Any]) -> str:
+    status = f" (HTTP {attempt['status']})" if attempt["status"] else ""
+    when = times.clock(datetime.fromisoformat(attempt["started_at"]))
+    return f"{when}: {OUTCOMES.get(attempt['outcome'], 'no answer')}{status}."
+
+
+def _answer(response: dict[str, Any]) -> str:
+    who = response["who"].get("name", "a person since erased")
+    when = times.at(datetime.fromisoformat(response["at"]))
+    void = " It no longer counted." if response["voided_at"] else ""
+    return f"{wording.ANSWERS[response['response']]} by {who} {CHANNELS[response['channel']]} {when}.{void}"

@@ -1,0 +1,61 @@
+"""The page on which a reviewer changes a proposal's params."""
+
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods
+
+from decisions import access, responses
+from decisions.models import Response
+from decisions.refusals import AlreadyAnswered, Changed, Refusal
+from inbox.finding import find, whole_decisions
+from inbox.packets import notices
+from inbox.packets.edit_form import EditForm
+from inbox.packets.packet import Packet
+from inbox.viewer import page
+from org.models import Person
+
+EDIT = Response.Kind.EDIT
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@page()
+def edit(request: HttpRequest, person: Person, decision_id: UUID) -> HttpResponse:
+    packet = Packet(*find(request, person, whole_decisions, decision_id))
+    person, posted = packet.person, request.POST if request.method == "POST" else None
+    home = "inbox_item" if request.GET.get("from") == "inbox" else "decision"
+    obstacle = responses.obstacle(person, EDIT, packet.decision, packet.responses, packet.book, packet.now)
+    refusal, form = obstacle, None if obstacle else EditForm(packet, posted)
+    if form and form.is_valid():
+        try:
+            responses.respond(person, decision_id, form.answer(EDIT, form.params))
+            return redirect(request.get_full_path())
+        except Refusal as error:
+            refusal, packet = error, Packet(*find(request, person, whole_decisions, decision_id))
+    if isinstance(refusal, AlreadyAnswered):
+        return _on_to_the_edit(request, packet, home)
+
+    # The form keeps the digest that it was opened with, until the page has said what changed since.
+    seen = form.cleaned_data.get("digest", "") if form and form.is_bound else ""
+    digest = seen if seen and not isinstance(refusal, Changed) else packet.decision.digest
+    context = {"packet": packet, "form": form, "digest": digest, "back_url": reverse(home, args=[decision_id])}
+    if refusal and posted is None:
+        context["notice"] = notices.Notice("This cannot be edited", [str(refusal)])
+    elif refusal:
+        context["notice"] = notices.refused(packet, refusal, EDIT, seen)
+    status = refusal.status if refusal else 200 if posted is None else 400
+    return render(request, "decisions/edit.html", context, status=status)
+
+
+def _on_to_the_edit(request: HttpRequest, packet: Packet, home: str) -> HttpResponse:
+    edited_id = packet.decision.superseded_by_id
+    if edited_id and access.visible(packet.person).filter(pk=edited_id).exists():
+        return redirect(home, edited_id)
+    if request.method == "POST":
+        return redirect(request.get_full_path())
+    # Until its pre-check, a decision has no gate, so its gate's reviewers cannot see it.
+    response = render(request, "decisions/edit_pending.html")
+    response["Refresh"] = "1"
+    return response

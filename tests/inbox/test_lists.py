@@ -1,0 +1,164 @@
+import csv
+import io
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from decisions import access, responses
+from decisions.models import Decision, Response
+from inbox import activity_csv, queue
+from inbox.views import activity
+from policy import store
+from tests.inbox import scenes
+from tests.inbox.reading import read
+
+
+def listed(page, prefix):
+    return list(dict.fromkeys(link.removeprefix(prefix)[:36] for link in page.links if link.startswith(prefix)))
+
+
+def ids(*decisions):
+    return [str(decision.id) for decision in decisions]
+
+
+def test_empty_pages_say_so(desk):
+    assert "Nothing needs you." in read(desk, "lead", "/").text
+    assert "Nothing is stuck." in read(desk, "lead", "/attention").text
+    assert "No actions yet. Connect an agent." in read(desk, "lead", "/activity").text
+
+
+def test_the_queue_is_paged_by_deadline_and_counted_in_the_header(desk, monkeypatch):
+    monkeypatch.setattr(queue, "PAGE_SIZE", 2)
+    desk.apply(gates={"fast": {"reviewers": "leads", "expiry": "PT10M"}})
+    desk.change_action("order.tag", gate="fast")
+    first, second, urgent = scenes.refund(desk), scenes.refund(desk), scenes.tag(desk)
+    scenes.on_hold(desk)
+
+    page = read(desk, "lead", "/inbox")
+
+    assert listed(page, "/inbox/") == ids(urgent, first)
+    assert listed(read(desk, "lead", "/inbox?page=2"), "/inbox/") == ids(second)
+    assert "Inbox 3 Attention 1 Activity" in page.text
+
+
+def test_a_queue_holds_exactly_what_its_person_may_approve(desk):
+    gate = {"reviewers": "leads", "separation": True, "adjudicator": desk.email("accountant")}
+    desk.apply(gates={"desk": gate, "slow": {"reviewers": "leads", "backup": "finance", "expiry": "PT1H"}})
+    desk.change_action("script.run", gate="slow")
+    desk.change_action("order.tag", subject=f'"{desk.email("colleague")}"')
+    for scene in (scenes.script, scenes.tag, scenes.refund, scenes.superseded, scenes.on_hold, scenes.changed):
+        scene(desk)
+    desk.answer(scenes.refund(desk, cents=200_000))
+    desk.wait(minutes=61)
+    book, now = store.current(desk.tenant), timezone.now()
+
+    for person in map(desk.person, ["owner", "lead", "colleague", "accountant"]):
+        approvable = {
+            each
+            for each in access.visible(person)
+            if not responses.obstacle(person, Response.Kind.APPROVE, each, list(each.responses.all()), book, now)
+        }
+        assert approvable
+        assert set(queue.waiting_for(person)) == approvable, person
+
+
+def test_activity_is_searched_and_filtered_from_the_url(desk):
+    refund, done, tag = scenes.refund(desk), desk.answer(scenes.refund(desk)), scenes.tag(desk, who="tagger")
+
+    def found(query):
+        return set(listed(read(desk, "auditor", f"/activity?{query}"), "/decisions/"))
+
+    assert found("q=LAMP+order-1") == found(f"q={refund.id}") == set(ids(refund))
+    assert found("state=verified") == set(ids(done))
+    assert found("agent=tagger") == found("action=order.tag") == found("q=tag+an") == set(ids(tag))
+    assert "Nothing matches. Clear filters" in read(desk, "auditor", "/activity?q=%25&state=verified").text
+    assert listed(read(desk, "accountant", "/activity"), "/decisions/") == []
+
+
+def test_an_older_page_is_not_shifted_by_new_arrivals(desk, monkeypatch):
+    monkeypatch.setattr(activity, "PAGE_SIZE", 2)
+    oldest, middle, newest = (scenes.refund(desk) for _ in range(3))
+    page = read(desk, "lead", "/activity?q=lamp")
+    scenes.refund(desk)
+
+    [older] = [link for link in page.links if "before=" in link]
+
+    assert listed(page, "/decisions/") == ids(newest, middle)
+    assert "q=lamp" in older
+    assert listed(read(desk, "lead", f"/activity{older}"), "/decisions/") == ids(oldest)
+
+
+def test_the_csv_streams_every_match_and_runs_no_formula(desk, other_desk, monkeypatch):
+    monkeypatch.setattr(activity_csv, "CHUNK_SIZE", 2)
+    cases = ["=SUM(A1)", " +1", "-1", "@x", 'plain, "quoted"\nline']
+    for case in cases:
+        scenes.refund(desk, case=case)
+    scenes.tag(desk)
+    scenes.refund(other_desk)
+
+    response = desk.browser("auditor").get("/activity.csv?action=order.refund")
+    rows = list(csv.DictReader(io.StringIO(response.getvalue().decode("utf-8-sig"))))
+
+    assert response.streaming
+    assert [row["case"] for row in reversed(rows)] == [*(f"'{case}" for case in cases[:4]), cases[4]]
+    assert {(row["amount"], row["currency"], row["state"]) for row in rows} == {("84.00", "USD", "awaiting_human")}
+
+
+@pytest.mark.parametrize("value", ["%00", "9" * 5_000, "-1", "%ff%fe", "1e9", "%C2%B2"], ids=lambda text: text[:6])
+def test_no_query_string_breaks_a_page(desk, value):
+    decision, owner = scenes.on_hold(desk), desk.browser("owner")
+
+    for path in ("/inbox", f"/inbox/{decision.id}", "/attention", f"/decisions/{decision.id}/edit"):
+        assert owner.get(f"{path}?page={value}&from={value}").status_code == 200
+    for name in ("q", "state", "action", "agent", "before"):
+        assert b"Clear filters" in owner.get(f"/activity?{name}={value}").content
+        assert owner.get(f"/activity.csv?{name}={value}").status_code in (200, 400)
+
+
+def queries(browser, path):
+    browser.get(path)  # the first visit also records the opening
+    with CaptureQueriesContext(connection) as captured:
+        response = browser.get(path)
+        assert response.status_code == 200 and response.getvalue()
+    return [query["sql"] for query in captured if "SAVEPOINT" not in query["sql"]]
+
+
+def add_one_of_each(desk):
+    for state in ("failed_safe", "repair_escalated", "awaiting_human", "on_hold", "holding", "compensated"):
+        scenes.SCENES[state](desk)
+
+
+@pytest.mark.parametrize("who", ["owner", "lead"])
+def test_a_page_makes_a_fixed_number_of_queries(desk, who):
+    add_one_of_each(desk)
+    waiting, done = (Decision.objects.filter(state=state).first() for state in ("awaiting_human", "compensated"))
+    pinned = {
+        "/inbox": 8,
+        "/attention": 9,
+        "/activity": 7,
+        "/activity.csv": 6,
+        f"/inbox/{waiting.id}": 18,
+        f"/decisions/{done.id}": 17,
+    }
+    browser = desk.browser(who)
+
+    few = {path: len(queries(browser, path)) for path in pinned}
+    add_one_of_each(desk)
+    add_one_of_each(desk)
+
+    assert few == {path: len(queries(browser, path)) for path in pinned} == pinned
+
+
+@pytest.mark.parametrize("path", ["/inbox", "/activity", "/activity.csv", "/attention"])
+def test_lists_load_no_big_columns(desk, path):
+    add_one_of_each(desk)
+    big = ['"params"', '"proposal"', '"inputs"', '"reply"', '"text"', ', "decisions_decision"."intent"']
+    if path != "/attention":  # which shows them
+        big += ['"result"', '"verification"', '"reasons"', '"value"']
+
+    statements = " ".join(queries(desk.browser("owner"), path))
+
+    assert "decisions_decision" in statements
+    assert [column for column in big if column in statements] == []
