@@ -18,7 +18,7 @@ def visible(actor: Actor) -> QuerySet[Decision]:
     if may(actor, Permission.SEE_EVERY_DECISION):
         return decisions
     adjudicated = [name for name, gate in store.current(actor.tenant).gates.items() if gate.adjudicator == actor.email]
-    return decisions.filter(routed_to(actor) | Q(gate__in=adjudicated))
+    return decisions.filter(routed_to(actor) | Q(gate__in=adjudicated) | Q(assignee=actor.email))
 
 
 def find(actor: Actor, decision_id: UUID) -> Decision | None:
@@ -58,6 +58,12 @@ def _gates_of(person: Person, book: Rulebook) -> tuple[list[str], list[str]]:
 def adjudicates(person: Person, decision: Decision, book: Rulebook) -> bool:
     is_named = person.active and person.email == book.gate(decision.gate).adjudicator
     return person.tenant_id == decision.tenant_id and (is_named or person.has_role(Role.OWNER))
+
+
+def was_asked(person: Person, decision: Decision) -> bool:
+    """Whether a matter that only a person may decide was brought to this one."""
+    is_theirs = person.tenant_id == decision.tenant_id and person.email == decision.assignee
+    return person.active and is_theirs and decision.request_id is not None
 
 
 def is_about(person: Person, decision: Decision) -> bool:

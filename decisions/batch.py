@@ -12,8 +12,11 @@ from django.db import models, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from decisions import faults, holds, wakeups
-from decisions.models import Attempt, Decision, Escalation, Event, Precheck, ProposalKey, Response, Snapshot
+from decisions import attention, faults, holds, learning, wakeups
+from decisions.breakers import Breakers
+from decisions.connections import Watched
+from decisions.meters import Meters
+from decisions.models import Attempt, DataAccess, Decision, Escalation, Event, Precheck, ProposalKey, Response, Snapshot
 from decisions.stages import record
 from decisions.states import NEXT, IllegalTransition, State
 from org.models import Person
@@ -45,7 +48,7 @@ class Call:
     lease: UUID
     run: Callable[[], Any]
     then: Callable[["Batch", Results], None]
-    line: tuple[UUID, str]  # the tenant and connection that it keeps busy
+    connectors: list[Watched]
     is_write: bool
     result: Any = None
 
@@ -72,10 +75,13 @@ class Related(Generic[Row]):
 
 
 class Batch:
-    def __init__(self, decisions: Iterable[Decision], books: dict[UUID, Rulebook]) -> None:
+    def __init__(self, decisions: Iterable[Decision], in_force: dict[UUID, store.InForce]) -> None:
         self.now = timezone.now()
         self.decisions = {decision.id: decision for decision in decisions}
-        self.books = books
+        self.in_force = in_force
+        self.meters = Meters(self.now)
+        self.breakers = Breakers(self)
+        self.lessons: list[tuple[Decision, learning.Lesson]] = []
         self.attempts = Related(self, Attempt.objects.order_by("number"))
         self.prechecks = Related(self, Precheck.objects.order_by("at", "id"))
         self.responses = Related(self, Response.objects.select_related("person").order_by("at", "id"))
@@ -85,12 +91,23 @@ class Batch:
         self.leaves_work = False  # something is due at once
         self._inserts: dict[type, list[Any]] = defaultdict(list)
         self._updates: dict[type, dict[Any, Any]] = defaultdict(dict)
+        self._watched: dict[UUID, list[Watched]] = defaultdict(list)
         self._moved: set[UUID] = set()
         self._unstuck: set[UUID] = set()
         self._closed: list[Decision] = []
 
     def book(self, decision: Decision) -> Rulebook:
-        return self.books[decision.tenant_id]
+        return self.in_force[decision.tenant_id].book
+
+    def switch(self, decision: Decision, action: Action) -> str:
+        return self.in_force[decision.tenant_id].controls.level(decision.agent.name, action.definition.connection)
+
+    def connector(self, decision: Decision, action: Action | None = None) -> Watched:
+        """For the decision's next call, whose failures then count toward the connection's breaker."""
+        name = (action or self.action(decision)).definition.connection
+        assert name
+        self._watched[decision.id].append(watched := Watched.to(self.book(decision), name))
+        return watched
 
     def action(self, decision: Decision) -> Action:
         """The version that its latest pre-check saw."""
@@ -130,8 +147,9 @@ class Batch:
         if decision.id in self._moved:
             self._write()  # the trigger checks one step at a time
         self._moved.add(decision.id)
-        if source in (State.FAILED_SAFE, State.ON_HOLD) or decision.timeouts or decision.errors:
+        if decision.flagged or decision.errors:
             self._unstuck.add(decision.id)
+            decision.flagged = False
         decision.state, decision.moved_at, decision.deadline = to, self.now, deadline
         decision.polls = decision.errors = 0
         decision.reasons = list(reasons) or decision.reasons
@@ -146,7 +164,7 @@ class Batch:
                 note=note,
             )
         )
-        self.wait(decision, None if decision.closed or to == State.FAILED_SAFE else due or self.now)
+        self.wait(decision, due if decision.closed or to == State.FAILED_SAFE else due or self.now)
         if decision.closed:
             decision.closed_at = self.now
             self._closed.append(decision)
@@ -164,29 +182,33 @@ class Batch:
         run: Callable[[], Any],
         then: Callable[["Batch", Results], None],
         *,
-        connection: str | None,
         write_lease: timedelta | None = None,
     ) -> None:
         self.wait(decision, self.now + (write_lease or LEASE))
         decision.lease = uuid4()
-        line = (decision.tenant_id, connection or "")
-        self.calls.append(Call(decision, decision.lease, run, then, line, is_write=write_lease is not None))
+        connectors = self._watched.pop(decision.id)
+        self.calls.append(Call(decision, decision.lease, run, then, connectors, is_write=write_lease is not None))
 
     def escalate(self, decision: Decision, kind: Escalation.Kind, summary: str) -> None:
+        addressee = attention.addressee(self.book(decision), decision, kind)
+        decision.flagged = True
+        decision.assignee = addressee if "@" in addressee else decision.assignee
+        self.save(decision)
+        self.alert(decision.tenant_id, kind, "", summary, decision_id=decision.id, addressee=addressee)
+
+    def alert(self, tenant_id: UUID, kind: str, key: str, summary: str, **about: Any) -> None:
+        """Puts an item on /attention, unless one of that kind and key is already open."""
         self.insert(
-            Escalation(
-                tenant_id=decision.tenant_id,
-                decision_id=decision.id,
-                kind=kind,
-                summary=_storable(summary),
-                opened_at=self.now,
-            )
+            Escalation(tenant_id=tenant_id, kind=kind, key=key, summary=_storable(summary), opened_at=self.now, **about)
         )
 
     def finish(self) -> None:
         self._write()
         if self._closed or self.released:
             self.leaves_work |= holds.release(self._closed, self.released, self.now)
+        self.meters.write()
+        learning.record(self, [*learning.from_closing(self._closed), *self.lessons])
+        self._write()
         if self._closed or self.addenda:
             record.seal_receipts(self, self._closed)
             bulk.update(self._closed, CHANGING[Decision])
@@ -200,8 +222,8 @@ class Batch:
             Escalation.objects.filter(decision__in=self._unstuck, settled_at=None).update(settled_at=self.now)
         bulk.insert(sorted(self._inserts.pop(Snapshot, []), key=lambda row: row.hash), keep_existing=True)
         # An attempt's trigger looks for its pre-check and its used approvals, so those go first.
-        for model in (Decision, ProposalKey, Precheck, Response, Attempt, Event, Escalation):
-            bulk.insert(self._inserts.pop(model, []))
+        for model in (Decision, ProposalKey, Precheck, Response, Attempt, Event, Escalation, DataAccess):
+            bulk.insert(self._inserts.pop(model, []), keep_existing=model is Escalation)
             changed = self._updates.pop(model, {}).values()
             # A decision that has just closed is written last, together with its receipt.
             rows = [row for row in changed if not (model is Decision and row.closed and not row.receipt_id)]
@@ -236,3 +258,11 @@ def on_request(decision_id: UUID) -> Iterator[tuple[Batch, Decision]]:
         yield batch, batch.decisions[decision_id]
     if batch.leaves_work:
         wakeups.after_commit()
+
+
+@contextmanager
+def for_tenant(tenant_id: UUID) -> Iterator[Batch]:
+    """A batch with no decision in it, for a tenant's meters, alerts and receipts."""
+    with transaction.atomic():
+        yield (batch := Batch([], store.hold_current([tenant_id])))
+        batch.finish()

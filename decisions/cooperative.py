@@ -11,6 +11,7 @@ from decisions.refusals import TooLate
 from decisions.stages import claim, send
 from decisions.stages.observe import Observation
 from decisions.states import Finding, State
+from policy.precheck import PAUSES
 
 Report = Literal["applied", "not_applied", "unknown"]
 OUTCOMES = {"applied": Outcome.APPLIED, "not_applied": Outcome.NOT_APPLIED, "unknown": Outcome.UNKNOWN}
@@ -24,7 +25,9 @@ def claim_tool(decision_id: UUID, claim_id: str | None) -> Decision:
         )
     # Outside the transaction: a refused claim may have withdrawn the decision, and that must commit.
     if not granted:
-        raise TooLate(" ".join([f"It cannot be claimed now: it is {decision.state}.", *decision.reasons]))
+        waiting = "It waits for the switch, for its target or for the actions that it follows."
+        why = [waiting] if decision.state == State.READY else decision.reasons
+        raise TooLate(" ".join([f"It cannot be claimed now: it is {decision.state}.", *why]))
     return decision
 
 
@@ -37,7 +40,8 @@ def _repeats(batch: Batch, decision: Decision, claim_id: str | None) -> bool:
 
 
 def _claim(batch: Batch, decision: Decision, claim_id: str | None) -> bool:
-    if decision.state != State.READY:
+    # Left ready, so that the agent can claim it the moment that the switch comes down.
+    if decision.state != State.READY or batch.switch(decision, batch.action(decision)) in PAUSES:
         return False
     free = [each for each, is_free in prerequisites.review(batch, [decision]) if is_free]
     holders = claim.take_targets(batch, free)

@@ -9,9 +9,7 @@ from django.db.models import Q
 
 from decisions.models import Decision
 from decisions.states import SUCCEEDED, State
-from policy.definitions import Class
 from policy.describe import Description
-from policy.precheck import Circumstances
 
 MEMORY = timedelta(days=1)
 MOST_SHOWN = 3
@@ -44,16 +42,18 @@ class Recent:
             elif row.state in _RAN_OR_EDITED:
                 self._repeats[row.repeat_hash].append(row)
 
-    def circumstances(self, decision: Decision, described: Description) -> Circumstances:
-        floor = Class(decision.policy_class or Class.AUTONOMOUS)
-        if decision.parent_id:
-            return Circumstances(floor)
+    def rejected_for(self, decision: Decision, described: Description) -> str | None:
+        """The reviewer's reason, if an agent is asking again for what was just rejected."""
+        if decision.digest or decision.editors:
+            return None
         overruled = self._overruled[decision.tenant_id, decision.action, described.target]
-        same = [row for row in overruled if row.fingerprint == decision.fingerprint and row.state == State.REJECTED]
-        is_nagging = same and not decision.digest and not decision.editors
+        same = (row for row in overruled if row.fingerprint == decision.fingerprint and row.state == State.REJECTED)
+        return next((" ".join(row.reasons) for row in same), None)
+
+    def precedents(self, decision: Decision, described: Description) -> list[str]:
+        overruled = self._overruled[decision.tenant_id, decision.action, described.target]
         repeats = [] if described.action.definition.repeatable else self._repeats[decision.repeat_hash]
-        precedents = [*map(_repeat, repeats[:MOST_SHOWN]), *map(_overruling, overruled[:MOST_SHOWN])]
-        return Circumstances(floor, " ".join(same[0].reasons) if is_nagging else None, tuple(precedents))
+        return [*map(_repeat, repeats[:MOST_SHOWN]), *map(_overruling, overruled[:MOST_SHOWN])]
 
 
 def _when(moment: datetime) -> str:

@@ -72,6 +72,7 @@ ATTEMPT_TRIGGERS = [
         no_precheck_at_the_claim=f"NOT EXISTS ({_PRECHECK} AND p.at = NEW.started_at)",
         # I1
         not_authorized=f"""NOT EXISTS ({_PRECHECK} AND (
-            p.verdict = 'EXECUTE' OR p.verdict = 'ROUTE_PROPOSE' AND ({_APPROVERS}) >= greatest(p.quorum, 1)))""",
+            p.verdict = 'EXECUTE'
+            OR p.verdict = 'ROUTE_PROPOSE' AND ({_APPROVERS}) >= greatest(p.quorum, 1)))""",
     )
 ]

@@ -16,7 +16,7 @@ def drop_doomed(batch: Batch, decisions: Sequence[Decision]) -> list[Decision]:
 def review(batch: Batch, decisions: Sequence[Decision]) -> list[tuple[Decision, bool]]:
     """As `drop_doomed`, and says of each survivor whether all of its prerequisites are done."""
     ids = {each for decision in decisions for each in decision.after}
-    named = Decision.objects.filter(tenant__in=batch.books, id__in=ids).only("tenant", "state", "finding")
+    named = Decision.objects.filter(tenant__in=batch.in_force, id__in=ids).only("tenant", "state", "finding")
     found: dict[tuple[UUID, UUID], Decision] = {(row.tenant_id, row.id): row for row in named} if ids else {}
     survivors = []
     for decision in decisions:

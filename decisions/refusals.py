@@ -23,3 +23,7 @@ class AlreadyAnswered(TooLate):
 
 class KeyReused(Refusal):
     status = 422
+
+
+class Unavailable(Refusal):
+    status = 503

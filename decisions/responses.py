@@ -12,7 +12,7 @@ from decisions.models import Decision, Escalation, Event, Response
 from decisions.refusals import AlreadyAnswered, Changed, NotAllowed, Refusal, TooLate
 from decisions.stages import record, route, undo
 from decisions.stages.propose import draft
-from decisions.states import AT_GATE, UNCLAIMED, State
+from decisions.states import AT_GATE, UNCLAIMED, WITH_PEOPLE, State
 from org.models import Person
 from policy.expressions import ExpressionError
 from policy.rulebook import Rulebook
@@ -66,6 +66,8 @@ def respond(person: Person, decision_id: UUID, answer: Answer) -> Decision:
                 route.authorize(batch, decision)
             case Kind.UNDO:
                 _undo(batch, decision, response)
+            case Kind.RECORD:
+                _record(batch, decision, response)
     return decision
 
 
@@ -74,7 +76,7 @@ def obstacle(
 ) -> Refusal | None:
     """Why this person can't give this response now, if they can't. Pages use it to explain a missing button."""
     adjudicating = _is_adjudicating(person, decision, earlier, book)
-    if not (adjudicating or access.reviews(person, decision, book)):
+    if not (adjudicating or access.reviews(person, decision, book) or access.was_asked(person, decision)):
         return NotAllowed(f"Only {_who_reviews(decision, book)} may answer this.")
     conflict = access.conflict(person, decision, book)
     if conflict and (kind in (Kind.APPROVE, Kind.NOW) or access.is_about(person, decision)):
@@ -111,6 +113,8 @@ def _is_in_time(kind: Kind, decision: Decision, now: datetime) -> bool:
             return at_gate
         case Kind.REJECT:
             return at_gate or authorized
+        case Kind.RECORD:
+            return decision.state == State.PACKET_PREPARED
         case Kind.NOW:
             return decision.state == State.HOLDING
         case Kind.UNDO:
@@ -130,7 +134,7 @@ def _what_happened(decision: Decision, earlier: Sequence[Response], now: datetim
 
 
 def _approve(batch: Batch, decision: Decision, approval: Response) -> None:
-    expiry = batch.book(decision).gate(decision.gate).expiry
+    expiry = decision.expiry
     approval.expires_at = batch.now + expiry
     approvals.void_lapsed(batch, decision)
     if approvals.suffice(decision, approvals.live(batch, decision)):
@@ -149,7 +153,7 @@ def _reject(batch: Batch, decision: Decision, rejection: Response) -> None:
         decision.overruled_at = batch.now
         batch.move(decision, State.REJECTED, said, by=person)
     elif decision.state != State.ON_HOLD:
-        deadline = batch.now + batch.book(decision).gate(decision.gate).expiry
+        deadline = batch.now + decision.expiry
         summary = "One reviewer approved it and another rejected it."
         batch.released.append(decision)
         decision.hold_until = None
@@ -191,12 +195,19 @@ def _undo(batch: Batch, decision: Decision, response: Response) -> None:
     batch.addenda.append(record.addendum(decision, "undo", facts, private={"reason": response.reason}))
 
 
+def _record(batch: Batch, decision: Decision, response: Response) -> None:
+    """Sayso never does what is reserved for people (I2). It only keeps what they say they decided."""
+    if not response.reason.strip():
+        raise Refusal("Say what you decided. It goes on the receipt.")
+    batch.move(decision, State.HUMAN_DECIDED, f"Decided by {response.person.name}.", by=response.person)
+
+
 def open_packet(person: Person, decision: Decision) -> None:
     """Notes that a reviewer is looking, and has a worker read the world again. It decides nothing."""
-    if decision.state not in (*AT_GATE, State.HOLDING):
+    if decision.state not in WITH_PEOPLE:
         return
     with on_request(decision.id) as (batch, locked):
-        if locked.state not in (*AT_GATE, State.HOLDING):
+        if locked.state not in WITH_PEOPLE:
             return
         seen = Event.objects.filter(decision=locked, kind="packet.opened", person=person, note=locked.digest)
         if not seen.exists():

@@ -1,6 +1,9 @@
 """A person settles an item on /attention."""
 
+from datetime import datetime
 from enum import StrEnum
+
+from django.utils import timezone
 
 from decisions import access
 from decisions.batch import Batch, on_request
@@ -19,38 +22,53 @@ class Resolution(StrEnum):
     ASK_AGAIN = "ask_again"
     CANCEL = "cancel"
     DEALT_WITH = "dealt_with"
+    DISMISS = "dismiss"
 
 
-# The other kinds end when their decision moves on.
+# The other kinds end when their decision moves on, or their breaker or clamp is lifted.
 CHOICES: dict[str, tuple[Resolution, ...]] = {
     Escalation.Kind.UNKNOWN_OUTCOME: (Resolution.CHECK_AGAIN, Resolution.HAPPENED, Resolution.DID_NOT_HAPPEN),
     Escalation.Kind.KEEPS_CHANGING: (Resolution.ASK_AGAIN, Resolution.CANCEL),
     Escalation.Kind.REPAIR: (Resolution.DEALT_WITH,),
     Escalation.Kind.ANOMALY: (Resolution.DEALT_WITH,),
+    Escalation.Kind.RULE_ERROR: (Resolution.DISMISS,),
+    Escalation.Kind.BUDGET: (Resolution.DISMISS,),
+    Escalation.Kind.OUTREACH_CAP: (Resolution.DISMISS,),
+    Escalation.Kind.DRIFT: (Resolution.DISMISS,),
+    Escalation.Kind.NEW_SHAPE: (Resolution.DISMISS,),
 }
 # These rest on a person's word alone, so the receipt says what they saw or did.
 NEEDS_NOTE = (Resolution.HAPPENED, Resolution.DID_NOT_HAPPEN, Resolution.DEALT_WITH)
 
 
-def may_settle(person: Person, decision: Decision) -> bool:
-    return may(person, Permission.SETTLE) and not access.is_about(person, decision)
+def may_settle(person: Person, decision: Decision | None) -> bool:
+    return may(person, Permission.SETTLE) and not (decision and access.is_about(person, decision))
 
 
-def settle(person: Person, item: Escalation, resolution: Resolution, note: str) -> Decision:
+def settle(person: Person, item: Escalation, resolution: Resolution, note: str) -> Decision | None:
     """`item` comes from `access.escalations`. Nothing here sends a write that was not already authorized."""
+    if item.decision_id is None:
+        _mark_settled(person, item, None, resolution, note, timezone.now())
+        return None
     with on_request(item.decision_id) as (batch, decision):
-        if not may_settle(person, decision):
-            raise NotAllowed("Someone else must settle this.")
-        if resolution not in CHOICES.get(item.kind, ()):
-            raise Refusal("This item cannot be settled that way.")
-        if resolution in NEEDS_NOTE and not note.strip():
-            raise Refusal("Say what you checked or did. It goes on the receipt.")
-        still_open = Escalation.objects.filter(pk=item.pk, settled_at=None)
-        if not still_open.update(settled_at=batch.now, settled_by=person, resolution=resolution, note=note):
-            raise TooLate("This has already been settled.")
+        _mark_settled(person, item, decision, resolution, note, batch.now)
         batch.note(decision, f"settled.{resolution}", note, by=person)
         _act(batch, decision, item, resolution, person, note)
     return decision
+
+
+def _mark_settled(
+    person: Person, item: Escalation, decision: Decision | None, resolution: Resolution, note: str, now: datetime
+) -> None:
+    if not may_settle(person, decision):
+        raise NotAllowed("Someone else must settle this.")
+    if resolution not in CHOICES.get(item.kind, ()):
+        raise Refusal("This item cannot be settled that way.")
+    if resolution in NEEDS_NOTE and not note.strip():
+        raise Refusal("Say what you checked or did. It goes on the receipt.")
+    still_open = Escalation.objects.filter(pk=item.pk, settled_at=None)
+    if not still_open.update(settled_at=now, settled_by=person, resolution=resolution, note=note):
+        raise TooLate("This has already been settled.")
 
 
 def _act(batch: Batch, decision: Decision, item: Escalation, resolution: Resolution, person: Person, note: str) -> None:
@@ -60,6 +78,7 @@ def _act(batch: Batch, decision: Decision, item: Escalation, resolution: Resolut
             batch.move(decision, State.HUMAN_DECIDED, f"{person.name} found that it happened: {note}", by=person)
         case Resolution.DID_NOT_HAPPEN:
             decision.finding = Finding.SAID_NOT_APPLIED
+            batch.meters.give_back(decision)
             batch.move(decision, State.FAILED, f"{person.name} found that it did not happen: {note}", by=person)
         case Resolution.CHECK_AGAIN:
             batch.move(decision, State.RECONCILING, by=person)

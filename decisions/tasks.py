@@ -1,11 +1,11 @@
-"""Celery's part: it wakes the engine. Both tasks are safe to deliver twice, or never."""
+"""Celery's part: it wakes the engine and fits the curves. Each task is safe to deliver twice, or never."""
 
 from typing import Any
 
 from celery import shared_task
 from celery.signals import worker_shutting_down
 
-from decisions import pulse
+from decisions import calibration, pulse
 from decisions.engine import Engine
 
 engine = Engine()
@@ -25,3 +25,8 @@ def sweep() -> None:
 @worker_shutting_down.connect
 def finish_what_is_out(**_: Any) -> None:
     engine.stop()
+
+
+@shared_task(name="decisions.calibrate")
+def calibrate() -> None:
+    calibration.fit_what_changed()

@@ -15,7 +15,7 @@ from django.utils import timezone
 from decisions import faults
 from decisions.batch import LEASE, Batch, Call, locked
 from decisions.models import Decision, Escalation
-from decisions.stages import claim, compensate, gate, reconcile, route, send, verify
+from decisions.stages import claim, compensate, gate, outcome, reconcile, route, send, shadow, verify
 from decisions.states import State
 
 STAGES: dict[str, Callable[[Batch, Sequence[Decision]], None]] = {
@@ -23,6 +23,7 @@ STAGES: dict[str, Callable[[Batch, Sequence[Decision]], None]] = {
     State.DEFERRED: route.recheck,
     State.AWAITING_HUMAN: gate.attend,
     State.ON_HOLD: gate.attend,
+    State.PACKET_PREPARED: gate.attend,
     State.HOLDING: gate.attend,
     State.READY: claim.begin,
     State.EXECUTING: send.presume_lost,
@@ -30,6 +31,10 @@ STAGES: dict[str, Callable[[Batch, Sequence[Decision]], None]] = {
     State.OUTCOME_UNKNOWN: reconcile.begin,
     State.RECONCILING: reconcile.begin,
     State.COMPENSATING: compensate.follow,
+    # These are closed, and due once more to learn how they turned out.
+    State.VERIFIED: outcome.check,
+    State.ACKNOWLEDGED: outcome.check,
+    State.SHADOWED: shadow.compare,
 }
 DATABASE_TROUBLE = (OperationalError, InterfaceError)
 ERRORS_BEFORE_ATTENTION = 3
@@ -73,6 +78,7 @@ def finish(calls: Sequence[Call]) -> list[Batch]:
 
 def _finish(calls: Sequence[Call]) -> Batch:
     with locked(Decision.objects.filter(id__in=[call.decision.id for call in calls]).order_by("id")) as batch:
+        batch.breakers.record([connector for call in calls for connector in call.connectors])
         by_stage = defaultdict(list)
         for call in calls:
             decision = batch.decisions[call.decision.id]

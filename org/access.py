@@ -13,6 +13,11 @@ class Permission(Enum):
     SEE_ACTIVITY = auto()
     SEE_EVERY_DECISION = auto()
     SETTLE = auto()
+    SEE_STATUS = auto()
+    TIGHTEN = auto()  # raise the switch, lower an agent's graduation, revoke a standing authorization
+    LOOSEN = auto()  # the reverse, and resetting a clamp
+    SIGN_STANDING = auto()
+    ADMINISTER = auto()
 
 
 ROLES: dict[Permission, tuple[Role, ...]] = {
@@ -21,6 +26,11 @@ ROLES: dict[Permission, tuple[Role, ...]] = {
     Permission.SEE_ACTIVITY: (Role.OWNER, Role.REVIEWER, Role.ADMIN, Role.AUDITOR),
     Permission.SEE_EVERY_DECISION: (Role.OWNER, Role.ADMIN, Role.AUDITOR),
     Permission.SETTLE: (Role.OWNER, Role.REVIEWER, Role.ADMIN),
+    Permission.SEE_STATUS: (Role.OWNER, Role.REVIEWER, Role.ADMIN, Role.AUDITOR),
+    Permission.TIGHTEN: (Role.OWNER, Role.REVIEWER, Role.ADMIN),
+    Permission.LOOSEN: (Role.OWNER, Role.ADMIN),
+    Permission.SIGN_STANDING: (Role.OWNER, Role.REVIEWER),
+    Permission.ADMINISTER: (Role.OWNER, Role.ADMIN),
 }
 
 

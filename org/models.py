@@ -36,8 +36,11 @@ class Tenant(models.Model):
     currency = models.CharField(max_length=3, default="USD")
     money_ref = models.BigIntegerField(null=True, blank=True)
     quorum_limit = models.BigIntegerField(null=True, blank=True)
-    # Rises with each change of set-up, so that every process knows when its compiled copy is old.
+    security_contact = models.EmailField(null=True, blank=True)
+    # These rise with each change of set-up, and of switches and signatures, so that every process knows
+    # when its own copy is old.
     revision = models.PositiveIntegerField(default=0)
+    controls_revision = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
         return self.name
@@ -84,6 +87,7 @@ class Agent(models.Model):
     tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="agents")
     name = models.CharField(max_length=100)
     charter = ArrayField(models.CharField(max_length=200), default=list, blank=True)
+    manager = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
     active = models.BooleanField(default=True)
 
     class Meta:

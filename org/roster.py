@@ -37,13 +37,17 @@ def match_people(tenant: Tenant, entries: Sequence[Mapping[str, Any]]) -> None:
     )
 
 
-def match_agents(tenant: Tenant, charters: Mapping[str, Sequence[str]]) -> None:
-    tenant.agents.exclude(name__in=charters).update(active=False)
+def match_agents(tenant: Tenant, entries: Sequence[Mapping[str, Any]]) -> None:
+    managers = dict(tenant.people.filter(email__in=[entry["manager"] for entry in entries]).values_list("email", "id"))
+    agents = [
+        Agent(
+            tenant=tenant, name=entry["name"], charter=list(entry["charter"]), manager_id=managers.get(entry["manager"])
+        )
+        for entry in entries
+    ]
+    tenant.agents.exclude(name__in=[agent.name for agent in agents]).update(active=False)
     Agent.objects.bulk_create(
-        [Agent(tenant=tenant, name=name, charter=list(charter)) for name, charter in charters.items()],
-        update_conflicts=True,
-        unique_fields=["tenant", "name"],
-        update_fields=["charter", "active"],
+        agents, update_conflicts=True, unique_fields=["tenant", "name"], update_fields=["charter", "manager", "active"]
     )
 
 

@@ -48,6 +48,14 @@ class Action:
         return self.definition.connection is None
 
     @property
+    def is_read(self) -> bool:
+        return self.definition.purpose is not None
+
+    @property
+    def declares_amount(self) -> bool:
+        return self.definition.amount != "0"
+
+    @property
     def holds_before(self) -> bool:
         """Whether a window delays the write. Otherwise it is the time in which to undo it."""
         undoable = self.definition.compensator is not None and not self.is_cooperative

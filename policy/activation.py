@@ -8,12 +8,16 @@ from django.db.models import Max
 
 from connectors import registry
 from connectors.models import Connection
+from org.access import ROLES, Permission
 from org.models import Person, Tenant
+from policy import signatures
 from policy.diff import Change
 from policy.models import ActionVersion, Activation, RulesetVersion
 from policy.tenant_file.schema import TenantFile
 from receipts.canonical import digest
 from receipts.chain import Entry, Personal, seal
+
+ATTENDING_ROLES = frozenset(ROLES[Permission.SEE_ATTENTION])
 
 
 def activate(
@@ -24,18 +28,23 @@ def activate(
     by: Person | str,
     now: datetime,
     outline: dict[str, Any] | None = None,
+    reason: str = "",
 ) -> Activation:
     """The caller holds `store.lock_for_change`. `by` is a person, or the operator's account name."""
     tenant.revision += 1
     tenant.save()
     actions, ruleset = _action_versions(tenant, file), _ruleset_version(tenant, file)
     person = by if isinstance(by, Person) else None
+    versions = {action.name: action.version for action in actions}
+    attested = signatures.follow(tenant, file.standing, versions, now, attest=person is None)
     connections = Connection.objects.filter(tenant=tenant, active=True)
     body = {
         "revision": tenant.revision,
         "by": {"person": str(person.id)} if person else {"operator": Personal(by, ())},
         "ruleset": {"version": ruleset.version, "hash": ruleset.hash},
         "actions": {action.name: {"version": action.version, "hash": action.hash} for action in actions},
+        "attested_by_operator": [signatures.facts(signature) for signature in attested],
+        "reason": Personal(reason, ()),
         "changes": [
             Personal(change.as_json(), (f"person:{change.path[1]}",) if change.path[0] == "people" else ())
             for change in changes
@@ -51,11 +60,17 @@ def activate(
             "currency": tenant.currency,
             "money_ref": tenant.money_ref,
             "quorum_limit": tenant.quorum_limit,
-            "headcount": len(file.people),
+            "people": {
+                each.email: [each.team, each.manager, each.timezone, not ATTENDING_ROLES.isdisjoint(each.roles)]
+                for each in file.people
+            },
+            "agent_managers": {agent.name: agent.manager for agent in file.agents if agent.manager},
+            "security_contact": tenant.security_contact,
+            "budgets": file.budgets.as_json(),
             "charters": {agent.name: agent.charter for agent in file.agents},
             "addresses": {connection.name: registry.build(connection).address for connection in connections},
             "gates": {name: gate.as_json() for name, gate in file.gates.items()},
-            "standing": [standing.as_json() for standing in file.standing],
+            "standing": [standing.as_json() for standing in sorted(file.standing, key=lambda each: each.id)],
         },
         file=outline,
         by=person,

@@ -3,7 +3,7 @@
 from math import log2
 from typing import NamedTuple
 
-from policy.definitions import Visibility
+from policy.fields import Visibility
 
 # Without a floor, one reminder in a team of five would already score "medium" on people alone.
 SMALLEST_HEADCOUNT = 50

@@ -1,22 +1,32 @@
-"""The shapes of actions, gates, rules and standing authorizations, as written and as stored."""
+"""The shapes of actions, gates, rules, budgets and standing authorizations, as written and as stored."""
 
-from collections.abc import Callable
-from datetime import date, timedelta
+from datetime import time, timedelta
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    StrictBool,
-    StringConstraints,
-)
+from pydantic import AwareDatetime, BeforeValidator, Field, StrictBool, model_validator
 
 from connectors.durations import Duration
-from policy.ijson import LARGEST_INTEGER
+from policy.fields import (
+    Cel,
+    Count,
+    Day,
+    Definition,
+    Email,
+    Fraction,
+    Glob,
+    Globs,
+    Identifier,
+    Label,
+    MinorUnits,
+    Name,
+    Period,
+    Sentence,
+    TimeOfDay,
+    Visibility,
+    any_case,
+    text,
+)
 
 
 class Class(StrEnum):
@@ -33,53 +43,6 @@ STRICTNESS = {each: rank for rank, each in enumerate(Class)}
 
 def strictest(*classes: Class) -> Class:
     return max(classes, key=STRICTNESS.__getitem__)
-
-
-def _literal_as_source(value: Any) -> Any:
-    """YAML reads `people: 1` and `when: true` as a number and a boolean. Both are valid CEL."""
-    return str(value).lower() if isinstance(value, int) else value
-
-
-def any_case(fold: Callable[[str], str]) -> BeforeValidator:
-    return BeforeValidator(lambda value: fold(value.strip()) if isinstance(value, str) else value)
-
-
-def _positive(duration: timedelta) -> timedelta:
-    if not duration:
-        raise ValueError("must be longer than zero")
-    return duration
-
-
-def _email(text: str) -> str:
-    local, _, domain = text.rpartition("@")
-    if not local or not domain or len(text.split()) != 1:
-        raise ValueError(f'"{text}" is not an email address')
-    return text.lower()
-
-
-def _text(longest: int, pattern: str | None = None) -> StringConstraints:
-    return StringConstraints(strip_whitespace=True, min_length=1, max_length=longest, pattern=pattern)
-
-
-Cel = Annotated[str, _text(4_000), BeforeValidator(_literal_as_source)]
-Name = Annotated[str, _text(100, r"^[\w][\w.:-]*$")]
-Label = Annotated[str, _text(100)]
-Identifier = Annotated[str, _text(100, r"^[A-Za-z_][A-Za-z0-9_]*$")]
-Glob = Annotated[str, _text(200)]
-Sentence = Annotated[str, _text(1_000)]
-Email = Annotated[str, _text(254), AfterValidator(_email)]
-Period = Annotated[Duration, AfterValidator(_positive)]
-MinorUnits = Annotated[int, Field(strict=True, ge=0, le=LARGEST_INTEGER)]
-Fraction = Annotated[float, Field(strict=True, ge=0, le=1)]
-Visibility = Literal["person", "team", "org", "external", "public"]
-
-
-class Definition(BaseModel):
-    # An unknown key is refused: a misspelt control must not be a missing one.
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    def as_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
 
 
 class Requirement(Definition):
@@ -114,8 +77,18 @@ class OutcomeCheck(Definition):
     that: Cel
 
 
+class Evidence(Definition):
+    """Something that must be in hand before the action may run without a person."""
+
+    name: Label
+    present: Cel | None = None  # None: the agent must cite it, by this name
+    supports: Cel | None = None
+    as_of: Cel | None = None
+    fresh_for: Period | None = None
+
+
 class ActionDefinition(Definition):
-    title: Annotated[str, _text(200)]
+    title: Annotated[str, text(200)]
     family: Name | None = None
     connection: Name | None = None
     gate: Name | None = None
@@ -142,6 +115,17 @@ class ActionDefinition(Definition):
     report_within: Period = timedelta(minutes=5)
     repeatable: StrictBool = False
     money: tuple[Glob, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    outreach: StrictBool = False
+    quiet_waiver: Cel | None = None
+    purpose: Sentence | None = None  # makes it a read
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_read_cannot_be_taken_back(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("purpose"):
+            return {"reversibility": 1.0, "visibility": "person", "compensator": "irreversible"} | given
+        return given
 
     def as_json(self) -> dict[str, Any]:
         written = super().as_json()
@@ -157,27 +141,98 @@ class Gate(Definition):
     adjudicator: Email | None = None
 
 
+class QuietHours(Definition):
+    start: TimeOfDay = Field(alias="from")
+    until: TimeOfDay
+    unless: Cel | None = None
+
+
+NIGHT = QuietHours.model_validate({"from": time(21), "until": time(8)})
+
+
+class Limit(Definition):
+    count: Count
+    per: Period
+    each: Cel | None = None  # counts apart for each value of this
+
+
+class Example(Definition):
+    action: Name
+    params: dict[str, Any] = {}
+    world: dict[str, Any] = {}
+    agent: str = ""
+    at: AwareDatetime | None = None
+    matches: StrictBool
+
+
 class Rule(Definition):
     id: Name
-    actions: Annotated[tuple[Glob, ...], Field(min_length=1)]
+    actions: Globs
     when: Cel | None = None
-    policy_class: Annotated[Class, any_case(str.upper)] = Field(alias="class")
+    policy_class: Annotated[Class, any_case(str.upper)] | None = Field(None, alias="class")  # None: obligations only
     reason: Sentence
+    examples: tuple[Example, ...] = ()
+
+    always_ask: StrictBool = False
+    route: Name | None = None
+    expiry: Period | None = None
+    on_expiry: Literal["escalate", "expire"] = "escalate"
+    quorum: Annotated[Count, Field(le=10)] = 1
+    window: Period | None = None
+    max_blast_radius: Fraction | None = None
+    max_novelty: Fraction | None = None
+    min_confidence: Fraction | None = None
+    quiet_hours: QuietHours | None = None
+    limit: Limit | None = None
+
+    def substance(self) -> dict[str, Any]:
+        """What it does to an action that it matches. Rewording or widening it changes none of this."""
+        return self.model_dump(
+            mode="json", by_alias=True, exclude_defaults=True, exclude={"id", "actions", "reason", "examples"}
+        )
 
 
-def _iso_date(value: Any) -> Any:
-    try:
-        return value if isinstance(value, date) else date.fromisoformat(value)
-    except (TypeError, ValueError):
-        raise ValueError("write the date as YYYY-MM-DD, such as 2030-12-31") from None
+class ModelBudget(Definition):
+    per_day: MinorUnits | None = None
+    per_person_month: MinorUnits | None = None
+
+
+class OutreachBudget(Definition):
+    per_person_day: Count = 3
+    per_day: Count | None = None  # None: four for each person
+
+
+class Envelope(Definition):
+    actions: Globs
+    total: MinorUnits
+    per: Period
+    hard: StrictBool = False
+
+
+class Quota(Definition):
+    calls: Count
+    per: Period
+
+
+class Budgets(Definition):
+    model: ModelBudget = ModelBudget()
+    outreach: OutreachBudget = OutreachBudget()
+    quiet_hours: QuietHours | None = NIGHT
+    envelopes: dict[Name, Envelope] = {}
+    quotas: dict[Name, Quota] = {}  # by connection
+    max_hold: Period = timedelta(days=1)
 
 
 class Standing(Definition):
     id: Name
-    actions: Annotated[tuple[Glob, ...], Field(min_length=1)]
+    actions: Globs
     when: Cel | None = None
     total: MinorUnits | None = None
     count: MinorUnits | None = None
     per: Period
-    until: Annotated[date, BeforeValidator(_iso_date)]
+    until: Day
     signed_by: tuple[Email, ...] = ()
+
+    def terms(self) -> dict[str, Any]:
+        """What a signature is given to."""
+        return {name: value for name, value in self.as_json().items() if name != "signed_by"}

@@ -7,14 +7,13 @@ from typing import Any
 
 from connectors.interface import Request
 from policy.actions import Action, matches
-from policy.expressions import AFTER_WRITE, STRING_LITERAL, ExpressionError, expression
+from policy.expressions import AFTER_WRITE, STRING_LITERAL, ExpressionError, Scope, expression
 from policy.facts import Ask, World
 from policy.rulebook import Rulebook
 
 # Stands for the effect key in what is shown and hashed.
 KEY_PLACEHOLDER = "EFFECT-KEY"
 LONGEST_TARGET = 500
-APPROVING_GATES = ("G1", "G2", "G3", "G4")
 # CEL has no time or memory limit, and its loops and `replace` can be nested until they exhaust both.
 AGENT_FUNCTIONS = ("has", "size", "contains", "startsWith", "endsWith", "in")
 
@@ -31,9 +30,11 @@ class Description:
     amount: int
     currency: str
     people: int
+    recipients: tuple[str, ...]  # those of the people who are known by name
     subject: str | None
     request: Request | None
     depends_on: dict[str, Any]
+    values: Scope  # for conditions: the proposal, the world and the present time
 
 
 def validate(book: Rulebook, ask: Ask) -> Action | Invalid:
@@ -41,12 +42,16 @@ def validate(book: Rulebook, ask: Ask) -> Action | Invalid:
     action = book.actions.get(ask.action)
     if action is None:
         return Invalid([f'There is no action named "{ask.action}".'])
-    if not ask.compensates and not matches(ask.action, book.charters.get(ask.agent, ())):
+    # A read outside the charter goes to a person. A write outside it goes nowhere.
+    may_ask = action.is_read and ask.agent in book.charters
+    if not (ask.compensates or may_ask or in_charter(book, ask)):
         return Invalid([f"{ask.action} is outside the charter of {ask.agent}."])
-    if (kind := book.gate(action.definition.gate).kind) not in APPROVING_GATES:
-        return Invalid([f"{ask.action} goes to a {kind} gate, which gives advice or audits and cannot approve."])
     errors = action.param_errors(ask.params) or _predicate_errors(ask)
     return Invalid(errors) if errors else action
+
+
+def in_charter(book: Rulebook, ask: Ask) -> bool:
+    return matches(ask.action, book.charters.get(ask.agent, ()))
 
 
 def _predicate_errors(ask: Ask) -> list[str]:
@@ -90,17 +95,31 @@ def _derive(book: Rulebook, action: Action, ask: Ask, records: dict[str, Any], n
     fixed = ask.scope(world=records, amount=amount, key=KEY_PLACEHOLDER)
     if definition.lookup:
         action.lookup_path(fixed)
+    subject = expression(definition.subject).value(fixed, str).strip().lower() if definition.subject else None
+    people, recipients = _people(book, action, fixed, subject)
     described = Description(
         action=action,
         target=expression(definition.target).value(fixed, str),
         amount=amount,
         currency=expression(definition.currency).value(fixed, str).upper() if definition.currency else book.currency,
-        people=expression(definition.people).value(fixed, int),
-        subject=expression(definition.subject).value(fixed, str).strip().lower() if definition.subject else None,
+        people=people,
+        recipients=recipients,
+        subject=subject,
         request=action.request(fixed),
         depends_on={source: expression(source).value(current) for source in definition.depends_on},
+        values=current,
     )
     return Invalid([flaw]) if (flaw := _flaw(described)) else described
+
+
+def _people(book: Rulebook, action: Action, values: Scope, subject: str | None) -> tuple[int, tuple[str, ...]]:
+    named = expression(action.definition.people).value(values)
+    if type(named) is int:
+        return named, (subject,) if subject else ()
+    if not isinstance(named, list) or not all(isinstance(name, str) for name in named):
+        raise ExpressionError(f"`{action.definition.people}` did not give a number or a list of names")
+    closure = book.directory.closure(named)
+    return len(closure), closure
 
 
 def _flaw(described: Description) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from policy.expressions import Scope, scope
 
@@ -21,6 +21,11 @@ class Ask:
     after: Sequence[str] = ()
     expected_effect: Sequence[str] = ()
     compensates: bool = False
+    self_confidence: float | None = None
+    has_rationale: bool = False
+    is_urgent: bool = False
+    model_cost: int = 0
+    purpose: str | None = None
 
     def scope(self, **more: Any) -> Scope:
         """`now` is the time of the proposal, unless it is given: what is approved must not drift."""
@@ -34,3 +39,32 @@ class World:
     records: Mapping[str, Any] = field(default_factory=dict)
     invalid: str | None = None  # why a read can never succeed
     unreadable: str | None = None  # why a read did not succeed this time
+
+
+class Circumstances(NamedTuple):
+    """What Sayso's own records add. Every value is plain JSON."""
+
+    floor: str = "AUTONOMOUS"  # the class at the last pre-check, which may only rise (I3)
+    is_first: bool = True  # no pre-check has got this far before
+    admitted: bool = False  # it has been at a gate, or authorized
+    asked: bool = False  # it has been at a gate
+    edited: bool = False
+    reserved: bool = False  # an attempt may be out, and holds its share of every cap
+    rejected_for: str | None = None  # a reviewer's reason for rejecting this same proposal within a day
+    precedents: Sequence[str] = ()  # recent history that a person must see
+    requested_by: str | None = None  # the person whose recorded request it answers
+
+    switch: str = "NORMAL"
+    graduation: str = "AUTONOMOUS"
+    clamp: str = ""
+
+    successes: int = 0
+    successes_everywhere: int | None = None  # None unless the operator shares counts across tenants
+    labels: int = 0
+    hits: int = 0
+    curve_labels: int = 0
+    curve_value: float | None = None  # the tenant's curve, at this proposal's self_confidence
+    shared_value: float | None = None
+
+    usage: Mapping[str, Sequence[Any]] = {}  # by meter: how much is used, and when some of it next frees
+    signers: Mapping[str, Sequence[Mapping[str, Any]]] = {}  # by standing authorization

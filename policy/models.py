@@ -1,6 +1,8 @@
-"""Versions of a tenant's policy. None is ever changed, so any past pre-check can be run again."""
+"""A tenant's policy. No version is ever changed, so any past pre-check can be run again."""
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models import Q
 
 from org.models import Person, Tenant
 from receipts.columns import ExactJSONField, ordered_uuid
@@ -50,3 +52,65 @@ class Activation(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(name="activation_revision", fields=["tenant", "revision"])]
         triggers = append_only()
+
+
+class Signature(models.Model):
+    """One person's approval, in advance, of a standing authorization's terms."""
+
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="+")
+    standing = models.CharField(max_length=100)
+    terms_hash = models.CharField(max_length=64)
+    pinned = ExactJSONField()  # the version of each action that they saw, by name
+    person = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    as_owner = models.BooleanField()
+    groups = ArrayField(models.CharField(max_length=100))  # in which they were a reviewer
+    attested = models.BooleanField()  # by the operator, in a file
+    at = models.DateTimeField()
+    lapsed = models.BooleanField(default=False)  # they have since lost a role that they signed with
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                name="one_signature", fields=["tenant", "standing", "person"], condition=Q(ended_at=None)
+            )
+        ]
+
+
+class Revocation(models.Model):
+    """Ends a standing authorization of this id for good."""
+
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="+", db_index=False)
+    standing = models.CharField(max_length=100)
+    by = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_revocation", fields=["tenant", "standing"])]
+        triggers = append_only()
+
+
+class Switch(models.Model):
+    """A level above NORMAL, for the tenant or for one of its agents or connections."""
+
+    class Level(models.TextChoices):
+        NORMAL = "NORMAL"
+        CONFIRM_ALL = "CONFIRM_ALL"
+        SHADOW = "SHADOW"
+        HALT = "HALT"
+
+    class Scope(models.TextChoices):
+        TENANT = "tenant"
+        AGENT = "agent"
+        CONNECTION = "connection"
+
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="+", db_index=False)
+    scope = models.CharField(max_length=16, choices=Scope)
+    name = models.CharField(max_length=100, default="")
+    level = models.CharField(max_length=16, choices=Level)
+    by = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    reason = models.TextField(default="")
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_switch", fields=["tenant", "scope", "name"])]

@@ -1,68 +1,41 @@
-"""The pre-check: a pure function from a rulebook and stored facts to a verdict with its reasons."""
+"""The pre-check: a pure function from a rulebook and stored facts to a verdict with its reasons.
 
-from dataclasses import asdict, dataclass, field
+It has two halves, because the counters that the second needs are named by what the first derives.
+"""
+
+from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
 from typing import Any
 
-from policy.blast_radius import BlastRadius, blast_radius
+from policy import budgets, elevations, obligations, quiet_hours
+from policy.basis import basis_of
+from policy.blast_radius import blast_radius
+from policy.budgets import Alert, Assessment, Purse
+from policy.confidence import confidence
 from policy.definitions import Class, strictest
 from policy.describe import Description, Invalid, describe, validate
-from policy.facts import Ask, World
+from policy.elevations import Elevation, Scores
+from policy.evidence import Findings, examine_evidence, signals
+from policy.facts import Ask, Circumstances, World
+from policy.novelty import novelty, shape_of
+from policy.obligations import Obligations
 from policy.rulebook import Rulebook
-from policy.rules import Evaluation, Resolution
+from policy.rules import Resolution
+from policy.standing import find_cover
+from policy.verdict import Precheck, Verdict
 from receipts.canonical import digest
 
-
-class Verdict(StrEnum):
-    EXECUTE = "EXECUTE"
-    ROUTE_PROPOSE = "ROUTE_PROPOSE"
-    DEFER = "DEFER"
-    REJECT = "REJECT"
-    ANOMALY = "ANOMALY"
+APPROVING_GATES = ("G1", "G2", "G3", "G4")
+PAUSES = {"HALT": "Sayso is paused. Nothing is sent until it resumes.", "SHADOW": "Sayso is in practice mode."}
 
 
-@dataclass(frozen=True, slots=True)
-class Circumstances:
-    """What Sayso's own records add to the facts."""
-
-    floor: Class = Class.AUTONOMOUS  # the class at the last pre-check, which may only rise (I3)
-    rejected_for: str | None = None  # a reviewer's reason for rejecting this same proposal within a day
-    precedents: tuple[str, ...] = ()  # recent history that a person must see
-
-
-@dataclass(frozen=True, slots=True)
-class Precheck:
-    verdict: Verdict
-    policy_class: Class | None
-    reasons: list[str]
-    description: Description | None = None
-    trace: list[Evaluation] = field(default_factory=list)
-    basis: dict[str, Any] | None = None  # all that an approval is bound to
-    digest: str | None = None
-    scores: dict[str, Any] = field(default_factory=dict)
-    quorum: int = 1
-    needs_owner: bool = False
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "outcome": self.verdict.value,
-            "class": self.policy_class and self.policy_class.value,
-            "reasons": self.reasons,
-            "rule_evaluations": [
-                {"rule": rule.id, "class": rule.policy_class.value, "matched": matched, "error": error}
-                for rule, matched, error in self.trace
-            ],
-            "basis": self.basis,
-            "digest": self.digest,
-            "scores": self.scores,
-            "quorum": self.quorum,
-            "needs_owner": self.needs_owner,
-        }
+def run(book: Rulebook, ask: Ask, world: World, now: datetime, known: Circumstances) -> Precheck:
+    found = examine(book, ask, world, now)
+    return judge(book, ask, world, now, found, known) if isinstance(found, Description) else found
 
 
 def examine(book: Rulebook, ask: Ask, world: World, now: datetime) -> Description | Precheck:
-    """The first half: what the proposal would do, or the verdict if it can go no further."""
+    """Step 1: what the proposal would do, or the verdict if it can go no further."""
     found = validate(book, ask)
     if not isinstance(found, Invalid):
         if world.unreadable:
@@ -74,48 +47,151 @@ def examine(book: Rulebook, ask: Ask, world: World, now: datetime) -> Descriptio
     return Precheck(Verdict.REJECT, Class.DENY, found.reasons)
 
 
+@dataclass(frozen=True, slots=True)
+class _Case:
+    book: Rulebook
+    ask: Ask
+    now: datetime
+    described: Description
+    known: Circumstances
+    resolution: Resolution
+    owed: Obligations
+    spending: Assessment
+    findings: Findings
+    scores: Scores
+
+
 def judge(
     book: Rulebook, ask: Ask, world: World, now: datetime, described: Description, known: Circumstances
 ) -> Precheck:
-    """The second half: who must say so. `known` is looked up from what the first half found."""
-    action = described.action
-    values = ask.scope(world=dict(world.records), amount=described.amount, now=now)
-    resolution = book.ruleset.resolve(action.name, values)
-    policy_class = strictest(resolution.policy_class, known.floor, Class.PROPOSE_CONFIRM)
-    reasons = _rule_reasons(resolution)
-    radius = _blast_radius(book, described)
-    quorum, quorum_reasons = _quorum(book, described, radius)
+    """Steps 2 to 6: rules, budgets, scores, what they oblige, and the route. Each step can only tighten."""
+    resolution = book.ruleset.resolve(ask.action, described.values)
+    owed = obligations.merge(book, described.action, resolution)
+    # Nothing that is rationed may stop Sayso from putting right what it did.
+    spending = Assessment() if ask.compensates else budgets.assess(book, ask, described, owed.rules, known, now)
+    findings, scores = examine_evidence(ask, world, described, now), _scores(book, ask, described, known)
+    case = _Case(book, ask, now, described, known, resolution, owed, spending, findings, scores)
 
-    if policy_class is Class.DENY:
-        verdict = Verdict.REJECT
-    elif policy_class is Class.HUMAN_ONLY:
-        verdict = Verdict.ANOMALY
-        reasons.append("Only a person does this, and no person asked for it.")
-    elif known.rejected_for is not None:
-        verdict = Verdict.REJECT
-        reasons = [f"A reviewer rejected this within the last day. Do not retry. {known.rejected_for}".strip()]
-    elif ask.compensates:
-        verdict, quorum = Verdict.EXECUTE, 0
-        reasons = ["It reverses an action that was authorized."]
-    else:
-        verdict = Verdict.ROUTE_PROPOSE
-        if resolution.policy_class is Class.AUTONOMOUS or not reasons:
-            reasons = ["Nothing allows this to run alone, so a person decides."]
-        reasons += [*quorum_reasons, *known.precedents]
-
-    basis = _basis(book, ask, described, resolution)
-    return Precheck(
-        verdict,
-        policy_class,
-        reasons,
-        described,
-        resolution.trace,
-        basis,
-        digest(basis),
-        {"blast_radius": radius._asdict()},
-        quorum,
-        needs_owner=bool(quorum) and radius.needs_two_and_an_owner,
+    basis = basis_of(book, ask, described, resolution)
+    result = Precheck(
+        Verdict.ROUTE_PROPOSE,
+        strictest(resolution.policy_class, Class(known.floor)),
+        _rule_reasons(resolution),
+        description=described,
+        trace=resolution.trace,
+        basis=basis,
+        digest=digest(basis),
+        scores=_scores_as_json(case, world),
+        evidence=vars(findings),
+        route={
+            "gate": owed.gate,
+            "expiry_s": owed.expiry.total_seconds(),
+            "escalates": owed.escalates,
+            "window_s": owed.window.total_seconds(),
+        },
+        shadow=_is_practice(case),
+        at_claim=spending.at_claim,
+        at_once=spending.at_once,
+        alerts=[*_rule_alerts(resolution), *spending.alerts],
     )
+    if not _is_ended(case, result):
+        _route(case, result)
+    return result
+
+
+def _is_ended(case: _Case, result: Precheck) -> bool:
+    """Whether rules or hard limits leave nothing to approve."""
+    known, gate = case.known, case.book.gate(case.owed.gate)
+    if result.policy_class is Class.DENY or (result.policy_class is Class.HUMAN_ONLY and case.ask.compensates):
+        result.verdict = Verdict.REJECT
+    elif result.policy_class is Class.HUMAN_ONLY:
+        result.verdict = Verdict.ROUTE_PACKET if known.requested_by else Verdict.ANOMALY
+        asked = "Sayso only gathers the facts." if known.requested_by else "No person asked for it."
+        result.reasons += ["Only a person does this.", asked]
+    elif known.rejected_for is not None:
+        result.verdict = Verdict.REJECT
+        result.reasons = [f"A reviewer rejected this within the last day. Do not retry. {known.rejected_for}"]
+    elif case.spending.refusals:
+        result.verdict, result.policy_class, result.reasons = Verdict.REJECT, Class.DENY, case.spending.refusals
+    elif gate.kind not in APPROVING_GATES:
+        result.verdict, result.policy_class = Verdict.REJECT, Class.DENY
+        result.reasons = [f"It goes to a {gate.kind} gate, which gives advice or audits and cannot approve."]
+    else:
+        return False
+    return True
+
+
+def _route(case: _Case, result: Precheck) -> None:
+    result.paused = PAUSES.get(case.known.switch)
+    if case.ask.compensates:
+        result.verdict, result.quorum, result.authority = Verdict.EXECUTE, 0, {"kind": "parent"}
+        result.reasons = ["It reverses an action that was authorized."]
+        return
+    opens_at = quiet_hours.opens_at(case.book, case.described, case.owed.rules, case.now)
+    _authorize(case, result, always_quiet=opens_at is None)
+    if result.shadow:
+        would = "run alone" if result.verdict is Verdict.EXECUTE else "asked a person"
+        result.verdict, result.authority = Verdict.EXECUTE_SHADOW, None
+        result.reasons = [f"Practice run, nothing sent. It would have {would}.", *result.reasons]
+        return
+
+    waits: list[tuple[datetime | None, str]] = list(case.spending.waits)
+    if opens_at and opens_at > case.now:
+        waits.append((opens_at, "It is quiet hours for someone whom it reaches."))
+    if case.findings.stale and case.scores.blast_radius.band == "critical":
+        waits.append((None, f"Waiting for fresh evidence: {', '.join(case.findings.stale)}."))
+    if waits:
+        result.verdict, result.authority = Verdict.DEFER, None
+        result.reasons = list(dict.fromkeys(reason for _, reason in waits))
+        result.defer_until = max((moment for moment, _ in waits if moment), default=None)
+
+
+def _authorize(case: _Case, result: Precheck, *, always_quiet: bool) -> None:
+    """Earned, granted, or a person's to give."""
+    book, described, known, radius = case.book, case.described, case.known, case.scores.blast_radius
+    result.quorum, for_quorum = elevations.quorum_needed(book, described, radius, case.owed)
+    result.needs_owner = radius.needs_two_and_an_owner
+    soft = [*elevations.against_autonomy(described, case.scores, case.owed, known)]
+    hard = [*elevations.against_standing(book, case.ask, described, case.findings, case.owed, known)]
+    hard += [Elevation("budget", caution) for caution in case.spending.cautions]
+    if always_quiet:
+        hard.append(Elevation("quiet_hours", "At every hour it is quiet hours for someone whom it reaches."))
+    stale = elevations.staleness(case.findings)
+    result.elevations = [*soft, *for_quorum, *hard, *([stale] if stale and radius.band != "low" else [])]
+
+    if result.policy_class is Class.AUTONOMOUS and not result.elevations:
+        result.verdict, result.quorum = Verdict.EXECUTE, 0
+        result.authority = {"kind": "rule", "rules": [rule.id for rule, _, _ in case.resolution.winners]}
+        return
+
+    result.policy_class = Class.PROPOSE_CONFIRM
+    # Once a person has been asked, it is theirs: it never slips out from under them.
+    cover = None
+    if not (hard or stale or known.asked):
+        gate = book.gate(case.owed.gate)
+        cover = find_cover(
+            book, described, known, case.now, gate=gate, quorum=result.quorum, needs_owner=result.needs_owner
+        )
+        result.alerts += cover.alerts
+    if cover and cover.standing:
+        result.verdict, result.quorum, result.needs_owner = Verdict.EXECUTE, 0, False
+        signers = [{"person": each["person"], "attested": each["attested"]} for each in cover.signers]
+        result.authority = {"kind": "standing", "id": cover.standing.id, "signed_by": signers}
+        result.at_claim = [*result.at_claim, *cover.draws]
+        result.reasons = [f"Covered by standing authorization {cover.standing.id}."]
+        return
+
+    if case.resolution.policy_class is Class.AUTONOMOUS:
+        result.reasons = [each.reason for each in soft]
+    shown = [each.reason for each in (*for_quorum, *hard, *([stale] if stale else []))]
+    reasons = [*result.reasons, *(cover.near_misses if cover else ()), *shown]
+    result.reasons = list(dict.fromkeys(reasons)) or ["Nothing allows this to run alone, so a person decides."]
+
+
+def _is_practice(case: _Case) -> bool:
+    known = case.known
+    is_new = not (known.admitted or known.edited or case.ask.compensates)
+    return is_new and "SHADOW" in (known.switch, known.graduation)
 
 
 def _rule_reasons(resolution: Resolution) -> list[str]:
@@ -125,43 +201,35 @@ def _rule_reasons(resolution: Resolution) -> list[str]:
     ]
 
 
-def _blast_radius(book: Rulebook, described: Description) -> BlastRadius:
+def _rule_alerts(resolution: Resolution) -> list[Alert]:
+    return [
+        Alert("rule_error", f"rule/{rule.id}", f"Rule {rule.id} could not be checked, and loosened nothing: {error}.")
+        for rule, _, error in resolution.trace
+        if error
+    ]
+
+
+def _scores(book: Rulebook, ask: Ask, described: Description, known: Circumstances) -> Scores:
     definition = described.action.definition
-    return blast_radius(
+    radius = blast_radius(
         people=described.people,
-        headcount=book.headcount,
+        headcount=len(book.directory.people),
         reversibility=definition.reversibility,
         amount=described.amount,
         money_ref=book.money_ref if described.currency == book.currency else None,
         visibility=definition.visibility,
     )
+    return Scores(radius, novelty(shape_of(book, ask, described), known), confidence(ask.self_confidence, known))
 
 
-def _quorum(book: Rulebook, described: Description, radius: BlastRadius) -> tuple[int, list[str]]:
-    if radius.needs_two_and_an_owner:
-        return 2, ["Its impact is critical, so it needs two approvals, one of them an owner's."]
-    if book.quorum_limit is not None and abs(described.amount) > book.quorum_limit:
-        return 2, ["The amount is over the limit for one person, so it needs two approvals."]
-    return 1, []
-
-
-def _basis(book: Rulebook, ask: Ask, described: Description, resolution: Resolution) -> dict[str, Any]:
-    action, request = described.action, described.request
-    return {
-        "tenant": str(book.tenant_id),
-        "action": {"name": action.name, "version": action.version},
-        "params": ask.params,
-        "target": described.target,
-        "amount": {"minor_units": described.amount, "currency": described.currency},
-        "people": {"count": described.people, "subject": described.subject},
-        "request": request and asdict(request) | {"address": book.addresses[action.definition.connection or ""]},
-        "after": list(ask.after),
-        "depends_on": described.depends_on,
-        "evidence": list(ask.evidence),
-        # Rewording a reason, or widening a rule to other actions, changes nothing for this one.
-        "rules": {
-            rule.id: {key: value for key, value in rule.as_json().items() if key not in ("id", "actions", "reason")}
-            for rule, matched, _ in resolution.trace
-            if matched
+def _scores_as_json(case: _Case, world: World) -> dict[str, Any]:
+    short, findings = case.spending.short, case.findings
+    return {name: score._asdict() for name, score in case.scores._asdict().items()} | {
+        "signals": signals(case.ask, world, findings, case.scores.novelty),
+        "budget": {
+            "model_ok": Purse.MODEL not in short,
+            "outreach_ok": not short & {Purse.OUTREACH, Purse.RULE},
+            "money_ok": Purse.ENVELOPE not in short,
         },
+        "stale_inputs": bool(findings.stale or findings.stale_citations),
     }

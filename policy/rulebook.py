@@ -1,11 +1,12 @@
 """All that a pre-check needs to know of one tenant at one revision."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import UUID
 
 from policy.actions import Action
-from policy.definitions import Gate, Standing
+from policy.definitions import Budgets, Gate, Standing
+from policy.directory import Directory
 from policy.rules import Ruleset
 
 OWNERS_GATE = Gate()
@@ -19,13 +20,16 @@ class Rulebook:
     currency: str
     money_ref: int | None
     quorum_limit: int | None
-    headcount: int
+    directory: Directory
     charters: Mapping[str, tuple[str, ...]]  # of the active agents
     addresses: Mapping[str, str]  # of the connections
     actions: Mapping[str, Action]
     gates: Mapping[str, Gate]
     ruleset: Ruleset
     standing: tuple[Standing, ...] = ()
+    budgets: Budgets = field(default_factory=Budgets)
+    agent_managers: Mapping[str, str] = field(default_factory=dict)
+    security_contact: str | None = None
 
     def gate(self, name: str | None) -> Gate:
         """A gate that was never named, or has since been dropped, falls to the owners."""

@@ -7,6 +7,8 @@ from policy.actions import matches
 from policy.definitions import STRICTNESS, Class, Rule
 from policy.expressions import Expression, ExpressionError, Scope, expression
 
+_BY_RANK = tuple(Class)
+
 
 class Evaluation(NamedTuple):
     rule: Rule
@@ -26,7 +28,7 @@ class Ruleset:
         self.rules = sorted(rules, key=lambda rule: rule.id)
         self._by_action: dict[str, list[tuple[Rule, Expression | None]]] = {}
 
-    def _candidates(self, action: str) -> list[tuple[Rule, Expression | None]]:
+    def candidates(self, action: str) -> list[tuple[Rule, Expression | None]]:
         if (found := self._by_action.get(action)) is None:
             found = self._by_action[action] = [
                 (rule, expression(rule.when) if rule.when else None)
@@ -39,13 +41,13 @@ class Ruleset:
         trace: list[Evaluation] = []
         winners: list[Evaluation] = []
         highest = -1
-        for rule, condition in self._candidates(action):
+        for rule, condition in self.candidates(action):
             try:
                 evaluation = Evaluation(rule, condition is None or condition.holds(values))
             except ExpressionError as error:
                 evaluation = Evaluation(rule, rule.policy_class is not Class.AUTONOMOUS, str(error))
             trace.append(evaluation)
-            if evaluation.matched and (rank := STRICTNESS[rule.policy_class]) >= highest:
+            if evaluation.matched and rule.policy_class and (rank := STRICTNESS[rule.policy_class]) >= highest:
                 winners = [*winners, evaluation] if rank == highest else [evaluation]
                 highest = rank
-        return Resolution(winners[0].rule.policy_class if winners else Class.PROPOSE_CONFIRM, winners, trace)
+        return Resolution(_BY_RANK[highest] if winners else Class.PROPOSE_CONFIRM, winners, trace)

@@ -1,14 +1,18 @@
 """Loads rulebooks, compiling each once a process."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
+from typing import NamedTuple
 from uuid import UUID
 
-from django.db import connection
+from django.db import connection, transaction
 
 from org.models import Tenant
 from policy.actions import Action
-from policy.definitions import ActionDefinition, Gate, Rule, Standing
+from policy.controls import Controls
+from policy.definitions import ActionDefinition, Budgets, Gate, Rule, Standing
+from policy.directory import Directory, Listing
 from policy.models import ActionVersion, Activation
 from policy.rulebook import Rulebook
 from policy.rules import Ruleset
@@ -18,27 +22,50 @@ def current(tenant: Tenant) -> Rulebook:
     return rulebook(tenant.id, tenant.revision)
 
 
-def hold_current(tenant_ids: Iterable[UUID]) -> dict[UUID, Rulebook]:
-    """The rulebooks in force. No other can come into force until this transaction ends."""
+class InForce(NamedTuple):
+    book: Rulebook
+    controls: Controls
+
+
+def in_force(tenant: Tenant) -> InForce:
+    return _in_force(tenant.id, tenant.revision, tenant.controls_revision)
+
+
+def hold_current(tenant_ids: Iterable[UUID]) -> dict[UUID, InForce]:
+    """What is in force. Nothing else can come into force until this transaction ends."""
     ids = sorted(set(tenant_ids))
     with connection.cursor() as cursor:
-        # Two statements, so that the second sees an activation that the first had to wait for.
+        # Two statements, so that the second sees a change that the first had to wait for.
         cursor.execute(
-            "SELECT pg_advisory_xact_lock_shared(key) FROM unnest(%s::bigint[]) key",
-            [list(map(_lock_key, ids))],
+            "SELECT pg_advisory_xact_lock_shared(key) FROM unnest(%s::bigint[]) key", [list(map(lock_key, ids))]
         )
-        cursor.execute("SELECT id, revision FROM org_tenant WHERE id = ANY(%s::uuid[])", [ids])
-        return {tenant_id: rulebook(tenant_id, revision) for tenant_id, revision in cursor.fetchall()}
+        cursor.execute("SELECT id, revision, controls_revision FROM org_tenant WHERE id = ANY(%s::uuid[])", [ids])
+        return {row[0]: _in_force(*row) for row in cursor.fetchall()}
+
+
+@lru_cache(maxsize=1_024)
+def _in_force(tenant_id: UUID, revision: int, controls_revision: int) -> InForce:
+    return InForce(rulebook(tenant_id, revision), Controls.load(tenant_id))
+
+
+@contextmanager
+def changing_controls(tenant: Tenant) -> Iterator[None]:
+    """A transaction whose switches or signatures are in force for every claim once it has committed."""
+    with transaction.atomic():
+        lock_for_change(tenant)
+        yield
+        tenant.controls_revision += 1
+        tenant.save(update_fields=["controls_revision"])
 
 
 def lock_for_change(tenant: Tenant) -> None:
     """Waits for claims under the old set-up to commit, and holds new ones until this transaction ends."""
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_lock_key(tenant.id)])
+        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [lock_key(tenant.id)])
     tenant.refresh_from_db()
 
 
-def _lock_key(tenant_id: UUID) -> int:
+def lock_key(tenant_id: UUID) -> int:
     return tenant_id.int >> 65
 
 
@@ -46,7 +73,9 @@ def _lock_key(tenant_id: UUID) -> int:
 def rulebook(tenant_id: UUID, revision: int) -> Rulebook:
     if not revision:  # made in the browser, with nothing registered yet
         tenant = Tenant.objects.get(pk=tenant_id)
-        return Rulebook(tenant_id, 0, tenant.timezone, tenant.currency, None, None, 1, {}, {}, {}, {}, Ruleset([]))
+        return Rulebook(
+            tenant_id, 0, tenant.timezone, tenant.currency, None, None, Directory({}), {}, {}, {}, {}, Ruleset([])
+        )
     activation = Activation.objects.select_related("ruleset").defer("file").get(tenant=tenant_id, revision=revision)
     setting, ruleset = activation.setting, activation.ruleset
     return Rulebook(
@@ -56,12 +85,15 @@ def rulebook(tenant_id: UUID, revision: int) -> Rulebook:
         currency=setting["currency"],
         money_ref=setting["money_ref"],
         quorum_limit=setting["quorum_limit"],
-        headcount=setting["headcount"],
+        directory=Directory({email: Listing(*listing) for email, listing in setting["people"].items()}),
         charters={name: tuple(charter) for name, charter in setting["charters"].items()},
         addresses=setting["addresses"],
         actions={row.name: _compiled(row) for row in activation.actions.all()},
         gates={name: Gate.model_validate(gate) for name, gate in setting["gates"].items()},
         ruleset=Ruleset(map(Rule.model_validate, ruleset.rules), ruleset.version),
+        budgets=Budgets.model_validate(setting["budgets"]),
+        agent_managers=setting["agent_managers"],
+        security_contact=setting["security_contact"],
         standing=tuple(map(Standing.model_validate, setting["standing"])),
     )
 

@@ -8,12 +8,12 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
-    TypeAdapter,
     field_validator,
     model_validator,
 )
 
 from decisions.responses import LONGEST_REASON
+from decisions.stages.waiting import MOMENT
 from decisions.states import State
 
 LARGEST_BATCH = 100
@@ -53,11 +53,8 @@ class Urgency(Shape):
     @classmethod
     def _has_a_zone(cls, text: str | None) -> str | None:
         if text is not None:
-            _MOMENT.validate_python(text)
+            MOMENT.validate_python(text)
         return text
-
-
-_MOMENT: TypeAdapter[Any] = TypeAdapter(AwareDatetime)
 
 
 class HumanRequest(Shape):
@@ -87,6 +84,8 @@ class Proposal(Shape):
     # Kept on the receipt as the agent's word. The action's definition decides both.
     compensator: Literal["irreversible"] | Record | None = None
     target: Short | Record | None = None
+    purpose: Annotated[str, Field(min_length=1, max_length=1_000)] | None = None
+    model_cost: Annotated[int, Field(ge=0, le=10**12)] | None = None
     run_id: Short | None = None
     observation_id: Short | None = None
     subagent: Short | None = None
@@ -116,7 +115,7 @@ class UncheckedProposals(Shape):
 
 
 class Answer(Shape):
-    response: Literal["approve", "reject", "edit", "undo", "now"]
+    response: Literal["approve", "reject", "edit", "undo", "now", "record"]
     digest: Short
     reason: Annotated[str, Field(max_length=LONGEST_REASON)] | None = None
     params: Record | None = None
@@ -139,6 +138,43 @@ class Grant(BaseModel):
 
 class Report(Shape):
     result: Literal["applied", "not_applied", "unknown"]
+
+
+class ReadRequest(Shape):
+    action: Name
+    params: Record
+    purpose: Annotated[str, Field(min_length=1, max_length=1_000)] | None = None
+    case: Short | None = None
+
+
+class Records(BaseModel):
+    records: Record
+    receipt_id: UUID
+
+
+class Switch(Shape):
+    level: Literal["NORMAL", "CONFIRM_ALL", "SHADOW", "HALT"]
+    agent: Name | None = None
+    connection: Name | None = None
+    reason: Annotated[str, Field(max_length=LONGEST_REASON)] | None = None
+
+    @model_validator(mode="after")
+    def _has_one_scope(self) -> Self:
+        if self.agent and self.connection:
+            raise ValueError("name an `agent` or a `connection`, not both")
+        return self
+
+
+class OpenRequest(BaseModel):
+    action: str
+    text: str
+    at: AwareDatetime
+    email: str
+    requested_by_human: HumanRequest
+
+
+class OpenRequests(BaseModel):
+    requests: list[OpenRequest]
 
 
 class Change(BaseModel):

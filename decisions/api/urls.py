@@ -17,6 +17,10 @@ urlpatterns = [
     path("v1/decisions/<uuid:decision_id>/responses", views.Respond.as_view(), name="respond"),
     path("v1/decisions/<uuid:decision_id>/claim", views.Claim.as_view(), name="claim"),
     path("v1/decisions/<uuid:decision_id>/report", views.Report.as_view(), name="report"),
+    path("v1/decisions/<uuid:decision_id>/records", views.CollectRecords.as_view(), name="collect_records"),
+    path("v1/reads", views.ReadRecords.as_view(), name="read_records"),
+    path("v1/requests", views.Requests.as_view(), name="requests"),
+    path("v1/switch", views.Switch.as_view(), name="switch"),
     path("v1/schema", openapi.schema, name="schema"),
     re_path("", no_such_route, name="no_such_route"),
 ]

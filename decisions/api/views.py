@@ -1,16 +1,18 @@
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.http import HttpResponse
+from django.utils import timezone
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 
-from decisions import access, cooperative, responses
+from decisions import access, asking, cooperative, reading, responses, switching
 from decisions.api import shapes
 from decisions.api.base import NotFound, Route, json_body, problem, reply, shaped
 from decisions.models import Decision, Response
 from decisions.refusals import NotAllowed, Refusal
+from decisions.stages import disclose
 from decisions.stages.propose import Accepted, propose
 from decisions.states import AT_GATE
 from org.access import Actor
@@ -160,3 +162,54 @@ class Report(Route):
         _find(self.actor, decision_id)
         _agent(self.actor)
         return reply(as_json(cooperative.report(decision_id, shaped(shapes.Report, json_body(request)).result)))
+
+
+class ReadRecords(Route):
+    @extend_schema(
+        operation_id="read_records",
+        request=shapes.ReadRequest,
+        responses=_answers(400, 403, 409, 413, 503, on_200=shapes.Records, on_202=shapes.Decision),
+    )
+    def post(self, request: Request) -> HttpResponse:
+        """Read records through Sayso. One that needs a person becomes a decision, with 202."""
+        agent, body = _agent(self.actor), json_body(request)
+        wanted = shaped(shapes.ReadRequest, body)
+        if found := reading.read(agent, wanted.action, wanted.params, wanted.purpose):
+            return reply({"records": found.records, "receipt_id": found.receipt_id})
+        [answer] = propose(agent, [(str(uuid4()), body | {"intent": wanted.purpose or "Read these records."})])
+        assert isinstance(answer, Accepted)
+        return reply(as_json(answer.decision), 202)
+
+
+class CollectRecords(Route):
+    @extend_schema(operation_id="collect_records", responses=_answers(403, 404, 409, on_200=shapes.Records))
+    def get(self, request: Request, decision_id: UUID) -> HttpResponse:
+        """Collect the records of a read that was authorized."""
+        decision = _find(self.actor, decision_id)
+        _agent(self.actor)
+        return reply({"records": disclose.records_of(decision), "receipt_id": decision.receipt_id})
+
+
+class Requests(Route):
+    @extend_schema(operation_id="requests", responses=_answers(403, on_200=shapes.OpenRequests))
+    def get(self, request: Request) -> HttpResponse:
+        """The oldest 100 matters, within your charter, on which a person has asked for the facts."""
+        waiting = [
+            {"action": each.action, "text": each.text, "at": each.at, "email": each.person.email}
+            | {"requested_by_human": {"person_id": each.person_id, "message_ref": each.id}}
+            for each in asking.open_to(_agent(self.actor), timezone.now())[:100]
+        ]
+        return reply({"requests": waiting})
+
+
+class Switch(Route):
+    @extend_schema(
+        operation_id="switch", request=shapes.Switch, responses=_answers(400, 403, 413, on_200=shapes.Switch)
+    )
+    def put(self, request: Request) -> HttpResponse:
+        """Set the switch for the tenant, or for one agent or connection. It is in force when this returns."""
+        person, given = _person(self.actor), shaped(shapes.Switch, json_body(request))
+        scope = "agent" if given.agent else "connection" if given.connection else "tenant"
+        name = given.agent or given.connection or ""
+        switching.set_switch(person, switching.Level(given.level), switching.Scope(scope), name, given.reason or "")
+        return reply(given.model_dump())

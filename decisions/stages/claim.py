@@ -1,12 +1,12 @@
 """Claim: holds the target, reads again, checks again, and commits the attempt before anything is sent."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 
-from decisions import approvals, faults, holds, prerequisites
+from decisions import approvals, faults, holds, prerequisites, rationing
 from decisions.batch import Batch, Results
-from decisions.connections import connector_for
 from decisions.models import Attempt, Decision, Precheck
-from decisions.stages import precheck, route, send, undo
+from decisions.stages import disclose, precheck, route, send, undo
 from decisions.stages.precheck import Checked
 from decisions.states import State
 from decisions.timing import FALLBACK_POLL
@@ -19,34 +19,46 @@ def begin(batch: Batch, decisions: Sequence[Decision]) -> None:
         if is_free and not batch.action(decision).is_cooperative:
             enforced.append(decision)
         else:
-            wait_in_line(batch, decision, polling=not is_free)
+            wait_in_line(batch, decision, until=None if is_free else batch.now + FALLBACK_POLL)
     holders = take_targets(batch, enforced)
+    holders = _with_rations(batch, holders)
     precheck.look(batch, [decision for decision in holders if not decision.is_undo], then=_claim_and_send)
     undo.look(batch, [decision for decision in holders if decision.is_undo], then=_claim_and_send)
+
+
+def _with_rations(batch: Batch, decisions: Sequence[Decision]) -> list[Decision]:
+    rationing.prepare(batch, decisions)
+    admitted = []
+    for decision in decisions:
+        if delay := rationing.before_claiming(batch, decision):
+            decision.reasons = [delay.reason]
+            wait_in_line(batch, decision, until=delay.until)
+        else:
+            admitted.append(decision)
+    return admitted
 
 
 def take_targets(batch: Batch, decisions: Sequence[Decision]) -> list[Decision]:
     held = holds.take(decisions)
     for decision in decisions:
         if decision.id not in held:
-            wait_in_line(batch, decision, polling=True)
+            wait_in_line(batch, decision, until=batch.now + FALLBACK_POLL)
     return [decision for decision in decisions if decision.id in held]
 
 
-def wait_in_line(batch: Batch, decision: Decision, *, polling: bool) -> None:
-    """For its target, its prerequisites or its agent, but no longer than its authorization lasts."""
+def wait_in_line(batch: Batch, decision: Decision, *, until: datetime | None) -> None:
+    """For its target, its prerequisites, its quota or its agent, but no longer than its authorization lasts."""
     assert decision.deadline
     if decision.deadline > batch.now:
-        batch.wait(decision, min(decision.deadline, batch.now + FALLBACK_POLL) if polling else decision.deadline)
+        batch.wait(decision, min(decision.deadline, until or decision.deadline))
     elif lapses := approvals.void_lapsed(batch, decision):
         route.ask_a_person(batch, decision, *lapses)
     else:
         batch.move(decision, State.WITHDRAWN, "It waited too long for its turn. Nothing was sent.")
 
 
-def cleared(batch: Batch, observed: Results) -> list[tuple[Checked, Precheck]]:
-    """Runs the whole pre-check again (I3), and returns those that may be sent now."""
-    passed = []
+def cleared(batch: Batch, observed: Results) -> Iterator[tuple[Checked, Precheck]]:
+    """Runs the whole pre-check again (I3), and yields those that may be sent now."""
     for checked in precheck.check(batch, observed):
         decision, held_target = checked.decision, checked.decision.target
         row = precheck.store(batch, checked)
@@ -59,15 +71,16 @@ def cleared(batch: Batch, observed: Results) -> list[tuple[Checked, Precheck]]:
             batch.released.append(decision)
             batch.wait(decision, batch.now)
         else:
-            passed.append((checked, row))
-    return passed
+            yield checked, row
 
 
 def _claim_and_send(batch: Batch, observed: Results) -> None:
     for checked, row in cleared(batch, observed):
         if batch.action(checked.decision).is_cooperative:  # since it was authorized
             batch.released.append(checked.decision)
-            wait_in_line(batch, checked.decision, polling=False)
+            wait_in_line(batch, checked.decision, until=None)
+        elif batch.action(checked.decision).is_read:
+            disclose.release(batch, checked, start_attempt(batch, checked, row))
         else:
             send.dispatch(batch, checked, start_attempt(batch, checked, row))
 
@@ -76,8 +89,7 @@ def start_attempt(batch: Batch, checked: Checked, row: Precheck, *, claim_id: st
     decision = checked.decision
     faults.reach("claim.checked")
     action = batch.action(decision)
-    connector = connector_for(batch.book(decision), action)
-    key_lasts = connector and connector.key_lasts
+    key_lasts = None if action.is_cooperative else batch.connector(decision).key_lasts
     before = dict(checked.observation.world.records)
     already_true = Expectation(action, checked.ask, decision.amount, before, batch.now).already_true
     attempt = Attempt(
@@ -93,6 +105,7 @@ def start_attempt(batch: Batch, checked: Checked, row: Precheck, *, claim_id: st
     )
     if decision.quorum:
         approvals.use(batch, decision)
+    batch.meters.charge(decision.tenant_id, checked.result.at_claim, reserved_for=decision)
     batch.attempts.add(decision, attempt)
     batch.move(decision, State.EXECUTING)
     return attempt

@@ -25,11 +25,12 @@ def attend(batch: Batch, decisions: Sequence[Decision]) -> None:
 
 def _time_out(batch: Batch, decision: Decision) -> None:
     gate = batch.book(decision).gate(decision.gate)
-    if decision.state == State.ON_HOLD or not gate.backup or decision.timeouts >= MOST_TIMEOUTS:
+    has_backup = gate.backup and decision.route["escalates"] and decision.state == State.AWAITING_HUMAN
+    if not has_backup or decision.timeouts >= MOST_TIMEOUTS:
         batch.move(decision, State.EXPIRED, "Nobody decided in time. Nothing was sent.")
         return
     decision.timeouts += 1
-    decision.deadline = batch.now + gate.expiry
+    decision.deadline = batch.now + decision.expiry
     summary = f"Nobody answered in time, so it also went to {gate.backup}."
     batch.note(decision, "gate.timed_out", summary)
     if decision.timeouts == 1:

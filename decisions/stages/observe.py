@@ -28,6 +28,7 @@ class Observation:
     action_id: UUID | None = None  # the version whose reads were made
     started_at: datetime = field(default_factory=timezone.now)
     ended_at: datetime = field(default_factory=timezone.now)
+    retry_at: datetime | None = None  # when nothing was read, on account of a breaker or a quota
 
     def snapshots(self, tenant_id: UUID) -> list[Snapshot]:
         return [
@@ -53,6 +54,11 @@ def ask_of(decision: Decision) -> Ask:
         after=[str(each) for each in decision.after],
         expected_effect=said.get("expected_effect") or (),
         compensates=decision.parent_id is not None,
+        self_confidence=None if (raw := said.get("self_confidence")) is None else float(raw),
+        has_rationale=bool(rationale),
+        is_urgent=bool((said.get("urgency") or {}).get("deadline")),
+        model_cost=said.get("model_cost") or 0,
+        purpose=said.get("purpose"),
     )
 
 

@@ -1,23 +1,23 @@
 """Pre-check: gathers the inputs, asks policy and keeps the answer. `route` acts on it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from decisions import history
+from decisions import rationing
 from decisions.batch import Batch, Results
-from decisions.connections import connector_for
-from decisions.models import Decision, Precheck
+from decisions.circumstances import Records
+from decisions.models import Decision, Escalation, Precheck
 from decisions.stages.observe import Observation, ask_of, observe
-from policy import precheck
+from policy import precheck, verdict
 from policy.actions import Action
 from policy.definitions import Class, strictest
 from policy.describe import Description, validate
 from policy.diff import diff
 from policy.effects import Expectation
-from policy.facts import Ask
+from policy.facts import Ask, Circumstances, World
 
 # A worker that paused between its read and its transaction reads again.
 OLDEST_READ = timedelta(seconds=10)
@@ -28,58 +28,64 @@ class Checked:
     decision: Decision
     ask: Ask
     observation: Observation
-    known: precheck.Circumstances
-    result: precheck.Precheck
+    known: Circumstances
+    result: verdict.Precheck
 
 
 def look(batch: Batch, decisions: Sequence[Decision], then: Callable[[Batch, Results], None]) -> None:
     """Reads the world for each, and hands the observations to `then`. An invalid proposal reads nothing."""
-    without_reads = []
-    for decision in decisions:
-        if read := reader(batch, decision):
-            connection = batch.book(decision).actions[decision.action].definition.connection
-            batch.call(decision, read, then, connection=connection)
+    readers = [(decision, reader(batch, decision)) for decision in decisions]
+    rationing.prepare(batch, [decision for decision, read in readers if read])
+    unread = []
+    for decision, read in readers:
+        if read is None:
+            unread.append((decision, Observation()))
+        elif delay := rationing.before_reading(batch, decision):
+            unread.append((decision, Observation(World(unreadable=delay.reason), retry_at=delay.until)))
         else:
-            without_reads.append((decision, Observation()))
-    if without_reads:
-        then(batch, without_reads)
+            batch.call(decision, read, then)
+    if unread:
+        then(batch, unread)
 
 
 def reader(batch: Batch, decision: Decision) -> Callable[[], Observation] | None:
-    book, ask = batch.book(decision), ask_of(decision)
-    action = validate(book, ask)
-    if isinstance(action, Action) and action.definition.reads and (connector := connector_for(book, action)):
-        return partial(observe, decision.tenant_id, action, ask, connector)
+    ask = ask_of(decision)
+    action = validate(batch.book(decision), ask)
+    if isinstance(action, Action) and action.definition.reads:
+        return partial(observe, decision.tenant_id, action, ask, batch.connector(decision, action))
     return None
 
 
-def check(batch: Batch, observed: Results) -> list[Checked]:
-    """Runs the pre-check on each fresh observation. A decision whose observation is stale is made due again."""
+def check(batch: Batch, observed: Results) -> Iterator[Checked]:
+    """Runs the pre-check on each fresh observation. A decision whose observation is stale is made due again.
+
+    Each is judged only when it is asked for, so that it sees what the caller reserved for the one before.
+    """
     examined = []
     for decision, observation in observed:
         if _is_stale(batch, decision, observation):
             batch.wait(decision, batch.now)
-            continue
-        ask = ask_of(decision)
-        examined.append(
-            (
-                decision,
-                ask,
-                observation,
-                precheck.examine(batch.book(decision), ask, observation.world, batch.now),
-            )
-        )
-    past = history.Recent(
-        [(decision, found) for decision, _, _, found in examined if isinstance(found, Description)], batch.now
-    )
-    checked = []
+        else:
+            ask = ask_of(decision)
+            found = precheck.examine(batch.book(decision), ask, observation.world, batch.now)
+            examined.append((decision, ask, observation, found))
+    records = Records(batch, [(each, ask, found) for each, ask, _, found in examined if isinstance(found, Description)])
     for decision, ask, observation, found in examined:
-        known = precheck.Circumstances()
+        known = Circumstances()
         if isinstance(found, Description):
-            known = past.circumstances(decision, found)
+            known = records.circumstances(decision, ask, found)
             found = precheck.judge(batch.book(decision), ask, observation.world, batch.now, found, known)
-        checked.append(Checked(decision, ask, observation, known, found))
-    return checked
+            _count(batch, decision, found, known)
+        yield Checked(decision, ask, observation, known, found)
+
+
+def _count(batch: Batch, decision: Decision, result: verdict.Precheck, known: Circumstances) -> None:
+    batch.meters.charge(decision.tenant_id, result.at_once)
+    for alert in result.alerts:
+        batch.alert(decision.tenant_id, *alert)
+    if known.is_first and known.successes_everywhere == 0:
+        summary = f"An agent proposed a form of {decision.action} that no tenant has yet run."
+        batch.alert(decision.tenant_id, Escalation.Kind.NEW_SHAPE, result.scores["novelty"]["shape_hash"], summary)
 
 
 def _is_stale(batch: Batch, decision: Decision, observation: Observation) -> bool:
@@ -104,7 +110,7 @@ def store(batch: Batch, checked: Checked) -> Precheck:
         digest=result.digest or "",
         quorum=result.quorum,
         sources=checked.observation.sources,
-        inputs={"invalid": world.invalid, "unreadable": world.unreadable, "known": asdict(checked.known)},
+        inputs={"invalid": world.invalid, "unreadable": world.unreadable, "known": checked.known._asdict()},
         result=result.as_json() | {"preview": _preview(batch, checked)},
     )
     batch.prechecks.add(decision, row)
@@ -117,10 +123,11 @@ def is_news(batch: Batch, checked: Checked) -> bool:
     if not earlier:
         return True
     last, result = earlier[-1], checked.result
-    return (last.verdict, last.digest, last.quorum, _contents(last.sources)) != (
+    return (last.verdict, last.digest, last.quorum, last.result["paused"], _contents(last.sources)) != (
         result.verdict,
         result.digest or "",
         result.quorum,
+        result.paused,
         _contents(checked.observation.sources),
     )
 
@@ -143,12 +150,11 @@ def adopt(batch: Batch, checked: Checked, row: Precheck | None) -> None:
     decision, result = checked.decision, checked.result
     if result.policy_class:
         decision.policy_class = strictest(result.policy_class, Class(decision.policy_class or Class.AUTONOMOUS))
-    if action := batch.book(decision).actions.get(decision.action):
-        decision.gate = action.definition.gate or ""
-        decision.action_version_id = decision.action_version_id or action.id
+    if not decision.action_version_id and (action := batch.book(decision).actions.get(decision.action)):
+        decision.gate, decision.action_version_id = action.definition.gate or "", action.id
     if described := result.description:
         assert result.digest
-        if decision.digest and decision.digest != result.digest:
+        if decision.admitted and decision.digest != result.digest:
             first = next(earlier for earlier in batch.prechecks.of(decision) if earlier.digest)
             decision.changes = _changes(first.result["basis"], result.basis)
         decision.action_version_id, decision.digest = described.action.id, result.digest
@@ -159,6 +165,9 @@ def adopt(batch: Batch, checked: Checked, row: Precheck | None) -> None:
             result.needs_owner,
             result.scores,
         )
+        # What a person asked about in confidence is no business of the gate's reviewers.
+        decision.gate = "" if result.verdict is verdict.Verdict.ROUTE_PACKET else result.route["gate"]
+        decision.route = result.route | {"shadow": result.shadow or decision.route.get("shadow", False)}
         decision.read_at = checked.observation.ended_at
         decision.precheck_id = row.id if row else decision.precheck_id
     batch.save(decision)

@@ -9,16 +9,15 @@ from uuid import UUID
 from django.utils import timezone
 
 from connectors.interface import Connector, Found, Missing, Outcome, Reading
-from decisions import approvals
+from decisions import approvals, rationing
 from decisions.batch import Batch, Results
-from decisions.connections import connector_for
 from decisions.models import Attempt, Decision, Escalation
 from decisions.stages import claim, precheck, send, verify
 from decisions.stages.observe import Observation, Sources, read_again
 from decisions.states import State
 from decisions.timing import backoff
 from policy.effects import Expectation
-from policy.precheck import Verdict
+from policy.verdict import Verdict
 
 MOST_ATTEMPTS = 3
 
@@ -42,22 +41,17 @@ def begin(batch: Batch, decisions: Sequence[Decision]) -> None:
         is_accepted = any(attempt.outcome in send.ACCEPTED for attempt in batch.attempts.of(decision))
         (accepted if is_accepted else readable).append(decision)
     verify.start(batch, accepted)
+    rationing.count_reads(batch, readable)
 
     for decision, expectation in zip(readable, verify.expectations(batch, readable), strict=True):
-        connector, action = _connector(batch, decision), expectation.action
+        connector, action = batch.connector(decision), expectation.action
         ended_at = batch.attempts.of(decision)[-1].ended_at
         assert ended_at
         decision.deadline = ended_at + max(connector.verify_timeout, _settles(expectation) or timedelta())
         path = action.lookup_path(expectation.ask.scope(world=expectation.before, amount=decision.amount))
         before = verify.first_live_attempt(batch, decision).before
         look = partial(_look, decision.tenant_id, connector, path, before)
-        batch.call(decision, look, _judge, connection=action.definition.connection)
-
-
-def _connector(batch: Batch, decision: Decision) -> Connector:
-    connector = connector_for(batch.book(decision), batch.action(decision))
-    assert connector
-    return connector
+        batch.call(decision, look, _judge)
 
 
 def _settles(expectation: Expectation) -> timedelta | None:
@@ -119,7 +113,7 @@ def _is_safe_to_resend(batch: Batch, decision: Decision, expectation: Expectatio
 
 
 def _key_is_honoured(batch: Batch, decision: Decision, unknown: list[Attempt]) -> bool:
-    connector = _connector(batch, decision)
+    connector = batch.connector(decision)
     lands_by = batch.now + precheck.OLDEST_READ + send.SEND_WITHIN + connector.timeout
     return connector.key_lasts is not None and all(
         attempt.key_honoured_until
@@ -130,7 +124,7 @@ def _key_is_honoured(batch: Batch, decision: Decision, unknown: list[Attempt]) -
 
 def _resend(batch: Batch, observed: Results) -> None:
     """Claims again, if policy still allows exactly what was authorized. Nothing here can close the decision."""
-    checks = precheck.check(batch, observed)
+    checks = list(precheck.check(batch, observed))
     expected = verify.expectations(batch, [checked.decision for checked in checks])
     for checked, expectation in zip(checks, expected, strict=True):
         decision, result = checked.decision, checked.result
@@ -143,7 +137,7 @@ def _resend(batch: Batch, observed: Results) -> None:
         )
         if _shows(batch, decision, expectation, checked.observation):
             batch.wait(decision, batch.now)
-        elif is_authorized and result.digest == decision.digest:
+        elif is_authorized and not result.paused and result.digest == decision.digest:
             send.dispatch(batch, checked, claim.start_attempt(batch, checked, precheck.store(batch, checked)))
         else:
             _keep_looking(batch, decision, checked.observation.started_at)

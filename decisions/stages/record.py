@@ -15,7 +15,7 @@ from receipts.chain import Entry, Personal, seal
 if TYPE_CHECKING:
     from decisions.batch import Batch
 
-PUBLIC_RESULT = ("outcome", "class", "scores", "quorum", "needs_owner")
+PUBLIC_RESULT = ("outcome", "class", "scores", "quorum", "needs_owner", "authority", "route", "shadow")
 
 
 def seal_receipts(batch: "Batch", closed: Sequence[Decision]) -> None:
@@ -24,18 +24,14 @@ def seal_receipts(batch: "Batch", closed: Sequence[Decision]) -> None:
         events[event.decision_id].append(event)
     snapshots = Snapshots(sources for decision in closed for sources in _source_sets(batch, decision))
     entries = [
-        Entry(
-            decision.tenant_id,
-            "decision",
-            _body(batch, decision, events[decision.id], snapshots),
-            ref=decision.id,
-        )
-        for decision in closed
+        # A decision's receipt has the decision's own id.
+        Entry(each.tenant_id, "decision", _body(batch, each, events[each.id], snapshots), id=each.id, ref=each.id)
+        for each in closed
     ]
     faults.reach("record.sealing")
     seal([*entries, *batch.addenda], now=batch.now)
-    for decision, entry in zip(closed, entries, strict=True):
-        decision.receipt_id = entry.id
+    for decision in closed:
+        decision.receipt_id = decision.id
 
 
 def addendum(decision: Decision, kind: str, facts: dict[str, Any], *, private: dict[str, Any]) -> Entry:
@@ -75,7 +71,8 @@ def _body(batch: "Batch", decision: Decision, events: list[Event], snapshots: Sn
         "edited_by": [str(each) for each in decision.editors],
         "snapshots": [Personal({"hash": each, "value": snapshots.by_hash[each]}, about) for each in hashes],
         "prechecks": [_precheck(row, about) for row in prechecks],
-        "human": _human(batch, decision, events),
+        "human": _human(batch, decision),
+        "authority": _authority(batch, decision),
         "attempts": [_attempt(attempt, about) for attempt in batch.attempts.of(decision)],
         "effect_key": str(decision.id),
         "verification": {
@@ -115,6 +112,13 @@ def _action(batch: "Batch", decision: Decision) -> dict[str, Any] | None:
     }
 
 
+def _authority(batch: "Batch", decision: Decision) -> dict[str, Any] | None:
+    """On whose word the last attempt went out."""
+    attempts = batch.attempts.of(decision)
+    claims = (row for row in batch.prechecks.of(decision) if attempts and row.id == attempts[-1].precheck_id)
+    return next((row.result["authority"] or {"kind": "approval"} for row in claims), None)
+
+
 def _precheck(row: Precheck, about: tuple[str, ...]) -> dict[str, Any]:
     result = dict(row.result)
     public = {name: result.pop(name) for name in PUBLIC_RESULT}
@@ -131,14 +135,15 @@ def _precheck(row: Precheck, about: tuple[str, ...]) -> dict[str, Any]:
     }
 
 
-def _human(batch: "Batch", decision: Decision, events: list[Event]) -> dict[str, Any] | None:
-    if not any(event.kind == "decision.awaiting_human" for event in events):
+def _human(batch: "Batch", decision: Decision) -> dict[str, Any] | None:
+    if not (decision.asked or decision.request_id or batch.responses.of(decision)):
         return None
     gate, responses = batch.book(decision).gate(decision.gate), batch.responses.of(decision)
     return {
         "gate": decision.gate or None,
         "gate_kind": gate.kind,
         "routed_to": [gate.reviewers or "owners", *([gate.backup] if decision.timeouts else [])],
+        "request": _id(decision.request_id),
         "quorum": decision.quorum,
         "quorum_met": any(response.used_at for response in responses),
         "responses": [_response(response, _about(decision)) for response in responses],

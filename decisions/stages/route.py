@@ -3,19 +3,15 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from decisions import approvals, prerequisites
+from decisions import approvals, asking, prerequisites
 from decisions.batch import Batch, Results
-from decisions.models import Decision, Escalation, Precheck
-from decisions.stages import precheck
+from decisions.models import Decision, Escalation, HumanRequest, Precheck
+from decisions.stages import precheck, shadow, waiting
 from decisions.stages.precheck import Checked
 from decisions.states import AT_GATE, State
-from decisions.timing import backoff
-from policy.precheck import Verdict
+from policy.verdict import Verdict
 
 MOST_RETURNS = 3
-LONGEST_WAIT = timedelta(days=1)
-# Its parent, and the target, wait on it.
-LONGEST_COMPENSATOR_WAIT = timedelta(minutes=5)
 
 
 def recheck(batch: Batch, decisions: Sequence[Decision]) -> None:
@@ -33,94 +29,109 @@ def _route(batch: Batch, observed: Results) -> None:
 def is_cleared(batch: Batch, checked: Checked, row: Precheck | None) -> bool:
     """Whether the decision is authorized as it now stands. If not, it has been sent where it belongs."""
     decision, result = checked.decision, checked.result
-    shown = decision.digest
+    earlier_digest = decision.digest
     precheck.adopt(batch, checked, row)
-    if result.verdict is Verdict.DEFER:
-        _defer(batch, decision, result.reasons)
-        return False
     if result.verdict in (Verdict.REJECT, Verdict.ANOMALY):
-        _refuse(batch, checked, was_accepted=bool(shown))
+        _refuse(batch, checked, was_accepted=bool(earlier_digest))
         return False
-
-    notices = []
-    if changed := bool(shown) and shown != decision.digest:
+    if has_changed := decision.admitted and earlier_digest != decision.digest:
         approvals.void(batch, approvals.live(batch, decision))
         decision.hold_until = None
-        notices.append("This changed after it was first shown, so it needs a fresh look.")
         batch.note(decision, "digest.changed")
-    if result.verdict is Verdict.EXECUTE:
-        decision.reasons = result.reasons
-        return True
-    decision.returns += changed
-    if decision.returns > MOST_RETURNS:
-        summary = "The facts keep changing while people decide. Nothing was sent."
-        batch.move(decision, State.FAILED_SAFE, summary)
-        batch.escalate(decision, Escalation.Kind.KEEPS_CHANGING, summary)
-        batch.released.append(decision)
-        return False
-    if shown:
+
+    match result.verdict:
+        case Verdict.EXECUTE_SHADOW:
+            shadow.close(batch, checked)
+        case Verdict.ROUTE_PACKET:
+            _prepare_packet(batch, checked)
+        case Verdict.DEFER:
+            waiting.defer(batch, decision, result.reasons, result.defer_until or checked.observation.retry_at)
+        case Verdict.EXECUTE:
+            decision.reasons = result.reasons
+            return not _is_paused(batch, checked)
+        case Verdict.ROUTE_PROPOSE:
+            return _is_approved(batch, checked, has_changed, is_news=row is not None) and not _is_paused(batch, checked)
+    return False
+
+
+def _is_paused(batch: Batch, checked: Checked) -> bool:
+    if checked.result.paused:
+        waiting.pause(batch, checked.decision, checked.result.paused)
+    return bool(checked.result.paused)
+
+
+def _is_approved(batch: Batch, checked: Checked, has_changed: bool, *, is_news: bool) -> bool:
+    decision, notices = checked.decision, []
+    if has_changed and decision.asked:
+        decision.returns += 1
+        notices.append("This changed after it was first shown, so it needs a fresh look.")
+        if decision.returns > MOST_RETURNS:
+            summary = "The facts keep changing while people decide. Nothing was sent."
+            batch.move(decision, State.FAILED_SAFE, summary)
+            batch.escalate(decision, Escalation.Kind.KEEPS_CHANGING, summary)
+            batch.released.append(decision)
+            return False
+    if decision.asked:
         notices += approvals.void_lapsed(batch, decision)
         if decision.state != State.ON_HOLD and approvals.suffice(decision, approvals.live(batch, decision)):
             return True
-    if notices or decision.state not in AT_GATE or row:
-        decision.reasons = decision.reasons if decision.state == State.ON_HOLD else [*notices, *result.reasons]
+    if decision.state != State.ON_HOLD and (notices or is_news or decision.state not in AT_GATE):
+        decision.reasons = [*notices, *checked.result.reasons]
     ask_a_person(batch, decision)
     return False
 
 
 def ask_a_person(batch: Batch, decision: Decision, *reasons: str) -> None:
-    if decision.state in AT_GATE:
-        batch.wait(decision, decision.deadline)
-        return
-    if decision.state in (State.READY, State.DEFERRED):
-        batch.released.append(decision)
-    decision.hold_until = None
-    deadline = batch.now + batch.book(decision).gate(decision.gate).expiry
-    batch.move(decision, State.AWAITING_HUMAN, *(reasons or decision.reasons), due=deadline, deadline=deadline)
+    if decision.state not in AT_GATE:
+        if decision.state == State.READY:
+            batch.released.append(decision)
+        decision.admitted = decision.asked = True
+        decision.hold_until = None
+        batch.move(decision, State.AWAITING_HUMAN, *(reasons or decision.reasons), deadline=batch.now + decision.expiry)
+    waiting.rest(batch, decision)
 
 
 def authorize(batch: Batch, decision: Decision) -> None:
     """Starts the hold-before window if one is owed, and otherwise makes the decision ready to claim."""
+    decision.admitted = True
     given = approvals.live(batch, decision) if decision.quorum else []
     if window := hold_owed(batch, decision):
         decision.hold_until = batch.now + window
         for approval in given:
-            approval.expires_at = decision.hold_until + batch.book(decision).gate(decision.gate).expiry
+            approval.expires_at = decision.hold_until + decision.expiry
             batch.save(approval)
     if decision.hold_until and decision.hold_until > batch.now:
-        if decision.state == State.HOLDING:
-            decision.deadline = decision.hold_until
-            batch.wait(decision, decision.hold_until)
-        else:
-            batch.move(decision, State.HOLDING, due=decision.hold_until, deadline=decision.hold_until)
+        if decision.state != State.HOLDING:
+            batch.move(decision, State.HOLDING)
+        decision.deadline = decision.hold_until
+        batch.wait(decision, decision.hold_until)
         return
     expiries = [approval.expires_at for approval in given if approval.expires_at and not approval.used_at]
-    batch.move(decision, State.READY, deadline=min(expiries, default=batch.now + _longest_wait(decision)))
+    batch.move(decision, State.READY, deadline=min(expiries, default=batch.now + waiting.longest(batch, decision)))
 
 
-def hold_owed(batch: Batch, decision: Decision) -> timedelta | None:
-    action = batch.action(decision)
-    exempt = decision.hold_until or decision.parent_id or not action.holds_before
-    return None if exempt else action.definition.window
+def hold_owed(batch: Batch, decision: Decision) -> timedelta:
+    is_exempt = decision.hold_until or decision.parent_id or not batch.action(decision).holds_before
+    return timedelta(seconds=0 if is_exempt else decision.route["window_s"])
 
 
-def _longest_wait(decision: Decision) -> timedelta:
-    return LONGEST_COMPENSATOR_WAIT if decision.parent_id else LONGEST_WAIT
-
-
-def _defer(batch: Batch, decision: Decision, reasons: list[str]) -> None:
-    if decision.state in (*AT_GATE, State.HOLDING):
-        # The packet shows the age of its facts, and the claim will insist on fresh ones.
+def _prepare_packet(batch: Batch, checked: Checked) -> None:
+    decision = checked.decision
+    if decision.state == State.PACKET_PREPARED:
         batch.wait(decision, decision.deadline)
-        return
-    if decision.state == State.READY:
-        batch.released.append(decision)
-    if decision.state != State.DEFERRED:
-        batch.move(decision, State.DEFERRED, *reasons, deadline=batch.now + _longest_wait(decision))
-    elif decision.deadline and decision.deadline <= batch.now:
-        batch.move(decision, State.WITHDRAWN, "It waited too long. Nothing was sent.", *reasons)
-        return
-    batch.wait(decision, backoff(batch, decision, first_s=1, longest_s=30))
+    elif decision.admitted:
+        batch.move(decision, State.WITHDRAWN, *checked.result.reasons)
+    else:
+        request = HumanRequest.objects.select_related("person").get(pk=str(asking.request_named_by(decision)))
+        decision.request, decision.admitted = request, True
+        decision.assignee = asking.who_answers(
+            batch.book(decision), request.person, batch.action(decision), decision.subject
+        )
+        deadline = batch.now + max(decision.expiry, asking.LASTS)
+        batch.move(decision, State.PACKET_PREPARED, *checked.result.reasons, due=deadline, deadline=deadline)
+        batch.escalate(
+            decision, Escalation.Kind.HUMAN_REQUEST, "Someone asked for a decision that only a person makes."
+        )
 
 
 def _refuse(batch: Batch, checked: Checked, *, was_accepted: bool) -> None:

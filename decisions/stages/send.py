@@ -12,7 +12,6 @@ from django.utils import timezone
 from connectors.interface import Connector, Outcome, Request, Written
 from decisions import faults
 from decisions.batch import Batch, Results
-from decisions.connections import connector_for
 from decisions.models import Attempt, Decision, Escalation
 from decisions.stages import record, verify
 from decisions.stages.precheck import Checked
@@ -38,14 +37,13 @@ class Sent:
 def dispatch(batch: Batch, checked: Checked, attempt: Attempt) -> None:
     decision = checked.decision
     action = batch.action(decision)
-    connector = connector_for(batch.book(decision), action)
+    connector = batch.connector(decision)
     request = action.request(checked.ask.scope(world=dict(checked.observation.world.records), amount=decision.amount))
-    assert connector and request
+    assert request
     batch.call(
         decision,
         partial(_send, connector, request, checked.ask.key, attempt, send_by=batch.now + SEND_WITHIN),
         record_results,
-        connection=action.definition.connection,
         write_lease=connector.timeout + LEASE_BEYOND_TIMEOUT,
     )
 
@@ -114,6 +112,7 @@ def become_unknown(batch: Batch, decision: Decision, detail: str) -> None:
 
 
 def _retry_or_fail(batch: Batch, decision: Decision, attempt: Attempt) -> None:
+    batch.meters.give_back(decision)
     if attempt.retry_at and attempt.number <= MOST_RETRIES:
         deadline = attempt.retry_at + LONGEST_RETRY_WAIT
         batch.move(

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from connectors.interface import Connector
 from decisions.batch import Batch, Results
-from decisions.connections import connector_for
+from decisions.learning import Lesson
 from decisions.models import Decision
 from decisions.snapshots import Snapshots
 from decisions.stages import compensate, precheck, verify
@@ -20,6 +20,7 @@ def start(batch: Batch, decision: Decision, person: Person) -> None:
     sources = decision.verification["sources"]
     values = expectation.scope(Snapshots([sources]).records(sources), verify.reply_of(batch, decision))
     compensate.open_compensator(batch, decision, values, by=person, undone_by=str(person.id))
+    batch.lessons.append((decision, Lesson.WENT_WRONG))
 
 
 def look(batch: Batch, undos: Sequence[Decision], then: Callable[[Batch, Results], None]) -> None:
@@ -30,16 +31,14 @@ def look(batch: Batch, undos: Sequence[Decision], then: Callable[[Batch, Results
     snapshots = Snapshots(parent.verification["sources"] for parent in parents.values())
     for undo in undos:
         parent = parents[undo.parent_id]
-        action, sources = batch.action(parent), parent.verification["sources"]
-        connector = connector_for(batch.book(parent), action)
-        assert connector
+        connector, sources = batch.connector(undo, batch.action(parent)), parent.verification["sources"]
         changed = [change["path"] for change in parent.verification["changes"]]
         read = partial(
             _observe_if_untouched,
             precheck.reader(batch, undo) or Observation,
             partial(_touched, parent.tenant_id, connector, sources, snapshots.records(sources), changed),
         )
-        batch.call(undo, read, then, connection=action.definition.connection)
+        batch.call(undo, read, then)
 
 
 def _observe_if_untouched(observe: Callable[[], Observation], touched: Callable[[], dict[str, str]]) -> Observation:

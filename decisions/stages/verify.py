@@ -1,18 +1,20 @@
 """Verify: reads the world back. Unknown is never success (I5)."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
 from connectors.interface import Outcome
+from decisions import rationing
 from decisions.batch import Batch, Results
-from decisions.connections import connector_for
 from decisions.models import Attempt, Decision
 from decisions.snapshots import Snapshots
 from decisions.stages import compensate
 from decisions.stages.observe import Observation, ask_of, read_again
 from decisions.states import Finding, State
 from decisions.timing import backoff
+from policy.definitions import ActionDefinition
 from policy.diff import diff
 from policy.effects import Expectation
 
@@ -39,28 +41,30 @@ def start(batch: Batch, decisions: Sequence[Decision]) -> None:
     readable = []
     for decision in decisions:
         action = batch.action(decision)
-        connector = connector_for(batch.book(decision), action)
-        assert connector
         if action.definition.expect or decision.proposal.get("expected_effect") or _watches(action.definition):
-            deadline = batch.now + connector.verify_timeout
+            deadline = batch.now + batch.connector(decision).verify_timeout
             batch.move(decision, State.VERIFYING, "Reading back to confirm it.", deadline=deadline)
             readable.append(decision)
         else:
             _succeed(batch, decision)
-    read_back(batch, readable)
+    _read(batch, readable)
 
 
-def _watches(definition: Any) -> bool:
+def _watches(definition: ActionDefinition) -> bool:
     return bool(definition.reads) and definition.may_change is not None
 
 
 def read_back(batch: Batch, decisions: Sequence[Decision]) -> None:
+    """Reads again. The claim reserved quota for the first read only."""
+    rationing.count_reads(batch, decisions)
+    _read(batch, decisions)
+
+
+def _read(batch: Batch, decisions: Sequence[Decision]) -> None:
     for decision in decisions:
-        action = batch.action(decision)
-        connector = connector_for(batch.book(decision), action)
-        assert connector
+        connector = batch.connector(decision)
         read = partial(read_again, decision.tenant_id, first_live_attempt(batch, decision).before, connector)
-        batch.call(decision, read, _judge, connection=action.definition.connection)
+        batch.call(decision, read, _judge)
 
 
 def _judge(batch: Batch, results: Results) -> None:
@@ -122,17 +126,18 @@ def _conclude(
 
 
 def _succeed(batch: Batch, decision: Decision) -> None:
+    action = batch.action(decision)
+    outcome = action.definition.outcome
+    outcome_due = batch.now + outcome.after if outcome else None
     if decision.finding != Finding.VERIFIED:
         decision.finding = ""
-        batch.move(decision, State.ACKNOWLEDGED, "The provider accepted it, and offers no way to confirm it.")
+        batch.move(
+            decision, State.ACKNOWLEDGED, "The provider accepted it, and offers no way to confirm it.", due=outcome_due
+        )
         return
-    action = batch.action(decision)
-    window = action.definition.window
+    window = timedelta(seconds=decision.route["window_s"])
     if window and not action.holds_before and decision.verification["is_ours"] and not decision.parent_id:
         decision.undo_until = batch.now + window
     skipped = first_live_attempt(batch, decision).skipped
-    batch.move(
-        decision,
-        State.VERIFIED,
-        "It was already so, and nothing was sent." if skipped else "Done and confirmed.",
-    )
+    said = "It was already so, and nothing was sent." if skipped else "Done and confirmed."
+    batch.move(decision, State.VERIFIED, said, due=outcome_due)

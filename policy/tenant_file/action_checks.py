@@ -37,24 +37,37 @@ def _references(action: ActionDefinition, file: TenantFile) -> Iterator[Mistake]
     if action.gate and action.gate not in file.gates:
         yield Mistake(("gate",), unknown("gate", action.gate, file.gates))
     if action.connection is None:
-        for key in ("reads", "write", "lookup", "expect", "outcome"):
+        for key in ("reads", "write", "lookup", "expect", "outcome", "purpose"):
             if getattr(action, key):
                 yield Mistake((key,), "this needs a `connection`")
     elif action.connection not in file.connections:
         yield Mistake(("connection",), unknown("connection", action.connection, file.connections))
+    elif action.purpose:
+        yield from _as_a_read(action)
     elif action.write is None:
-        yield Mistake(("write",), "an action with a connection needs a `write`")
+        yield Mistake(("write",), "an action with a connection needs a `write`, or a `purpose` if it only reads")
     if action.compensator:
         reversal = file.actions.get(action.compensator.action)
         if reversal is None:
             yield Mistake(("compensator", "action"), unknown("action", action.compensator.action, file.actions))
-        elif action.connection and not reversal.connection:
-            yield Mistake(("compensator", "action"), "Sayso runs it by itself, so it needs a `connection`")
+        elif action.connection and not reversal.write:
+            yield Mistake(
+                ("compensator", "action"), "Sayso runs it by itself, so it needs a `connection` and a `write`"
+            )
     for index, path in enumerate(action.may_change or ()):
         if (name := path.partition(".")[0]) not in (*action.reads, "*"):
             yield Mistake(("may_change", index), unknown("read", name, action.reads))
     if action.lookup and "key" not in action.lookup.path:
         yield Mistake(("lookup", "path"), "it must use `{key}`, or another write could pass for this one")
+
+
+def _as_a_read(action: ActionDefinition) -> Iterator[Mistake]:
+    if not action.reads:
+        yield Mistake(("reads",), "an action with a `purpose` is a read, so it needs `reads`")
+    # A changed `depends_on` value is shown to the agent, which would hand it the record before any approval.
+    for key in ("write", "lookup", "expect", "outcome", "depends_on", "compensator"):
+        if getattr(action, key):
+            yield Mistake((key,), "an action with a `purpose` is a read, which cannot have this")
 
 
 def _schema(schema: dict[str, Any]) -> Iterator[Mistake]:
@@ -78,7 +91,11 @@ def _expressions(
     action: ActionDefinition,
 ) -> Iterator[tuple[Place, str | None, tuple[str, ...], type | None]]:
     yield ("amount",), action.amount, BEFORE_AMOUNT, int
-    yield ("people",), action.people, BEFORE_WRITE, int
+    yield ("people",), action.people, BEFORE_WRITE, None
+    yield ("quiet_waiver",), action.quiet_waiver, BEFORE_WRITE, bool
+    for index, evidence in enumerate(action.evidence):
+        for key, kind in (("present", bool), ("supports", bool), ("as_of", None)):
+            yield ("evidence", index, key), getattr(evidence, key), BEFORE_WRITE, kind
     for key in ("target", "currency", "subject"):
         yield (key,), getattr(action, key), BEFORE_WRITE, str
     for index, source in enumerate(action.depends_on):
@@ -92,7 +109,7 @@ def _expressions(
     if action.compensator:
         yield ("compensator", "params"), action.compensator.params, ANY_NAME, dict
     if action.outcome:
-        yield ("outcome", "that"), action.outcome.that, BEFORE_WRITE, bool
+        yield ("outcome", "that"), action.outcome.that, ANY_NAME, bool
 
 
 def _path(place: Place, path: str, action: ActionDefinition, earlier: Collection[str]) -> Iterator[Mistake]:

@@ -51,7 +51,7 @@ def match(tenant: Tenant, file: TenantFile, now: datetime) -> None:
     for name, value in file.tenant:
         setattr(tenant, name, value)
     roster.match_people(tenant, [dict(person) for person in file.people])
-    roster.match_agents(tenant, {agent.name: agent.charter for agent in file.agents})
+    roster.match_agents(tenant, [dict(agent) for agent in file.agents])
     roster.revoke_tokens_of_the_departed(tenant, now)
     Connection.objects.filter(tenant=tenant).exclude(name__in=file.connections).update(active=False)
     for name, settings in file.connections.items():

@@ -5,11 +5,11 @@ from graphlib import CycleError, TopologicalSorter
 
 from connectors import registry
 from policy.actions import matches
-from policy.definitions import Rule, Standing
 from policy.expressions import BEFORE_WRITE
 from policy.linting import lint
 from policy.mistakes import Mistake, Place, unknown
 from policy.tenant_file.action_checks import action_mistakes
+from policy.tenant_file.rule_checks import condition_mistakes, glob_mistakes, rule_mistakes
 from policy.tenant_file.schema import TenantFile
 
 
@@ -26,11 +26,12 @@ def mistakes_in(file: TenantFile) -> Iterator[Mistake]:
         for place, problem in action_mistakes(definition, file):
             yield Mistake(("actions", name, *place), problem)
     for index, rule in enumerate(file.rules):
-        yield from _condition(("rules", index), rule, file)
+        yield from rule_mistakes(("rules", index), rule, file)
     for index, standing in enumerate(file.standing):
-        yield from _condition(("standing", index), standing, file)
+        yield from condition_mistakes(("standing", index), standing, file)
         if standing.total is None and standing.count is None:
             yield Mistake(("standing", index), "it needs a `total` or a `count`")
+    yield from _budgets(file)
 
 
 def cautions_for(file: TenantFile) -> Iterator[str]:
@@ -40,6 +41,10 @@ def cautions_for(file: TenantFile) -> Iterator[str]:
         for group in filter(None, (gate.reviewers, gate.backup)):
             if group not in staffed:
                 yield f'gates.{name}: no reviewer is in the group "{group}", so only an owner can answer for it.'
+    for standing in file.standing:
+        for name, action in file.actions.items():
+            if standing.total is not None and action.amount == "0" and matches(name, standing.actions):
+                yield f"standing ({standing.id}): {name} declares no amount, so a `total` cannot cover it."
     if file.tenant.money_ref is None and any(action.amount != "0" for action in file.actions.values()):
         yield "tenant.money_ref is not set, so every amount counts as critical and needs two approvals."
 
@@ -55,6 +60,8 @@ def _people(file: TenantFile) -> Iterator[Mistake]:
     emails = {person.email for person in file.people}
     named: list[tuple[Place, str | None]] = [
         *((("people", index, "manager"), person.manager) for index, person in enumerate(file.people)),
+        *((("agents", index, "manager"), agent.manager) for index, agent in enumerate(file.agents)),
+        (("tenant", "security_contact"), file.tenant.security_contact),
         *((("gates", name, "adjudicator"), gate.adjudicator) for name, gate in file.gates.items()),
         *(
             (("standing", index, "signed_by"), email)
@@ -73,13 +80,17 @@ def _people(file: TenantFile) -> Iterator[Mistake]:
         yield Mistake(("people",), f"managers go round in a circle: {' → '.join(error.args[1])}")
 
 
-def _condition(place: Place, entry: Rule | Standing, file: TenantFile) -> Iterator[Mistake]:
-    for index, glob in enumerate(entry.actions):
-        if glob not in file.actions and not any(matches(name, (glob,)) for name in file.actions):
-            yield Mistake((*place, "actions", index), unknown("action", glob, file.actions))
-    covered = [action for name, action in file.actions.items() if matches(name, entry.actions)]
-    if entry.when and covered:
-        schemas = [action.params for action in covered]
-        reads = {name for action in covered for name in action.reads}
-        if problem := lint(entry.when, BEFORE_WRITE, schemas=schemas, reads=reads, kind=bool, certain=True):
-            yield Mistake((*place, "when"), problem)
+def _budgets(file: TenantFile) -> Iterator[Mistake]:
+    for name, envelope in file.budgets.envelopes.items():
+        yield from glob_mistakes(("budgets", "envelopes", name), envelope.actions, file)
+    for name, quota in file.budgets.quotas.items():
+        if name not in file.connections:
+            yield Mistake(("budgets", "quotas", name), unknown("connection", name, file.connections))
+        reads = max((len(action.reads) for action in file.actions.values() if action.connection == name), default=0)
+        if quota.calls < (needed := 3 * reads + 1):
+            yield Mistake(("budgets", "quotas", name, "calls"), f"one decision alone needs {needed} calls")
+    quiet, actions = file.budgets.quiet_hours, file.actions.values()
+    if quiet and quiet.unless:
+        schemas, reads_by_name = [each.params for each in actions], {name for each in actions for name in each.reads}
+        if problem := lint(quiet.unless, BEFORE_WRITE, schemas=schemas, reads=reads_by_name, kind=bool):
+            yield Mistake(("budgets", "quiet_hours", "unless"), problem)

@@ -1,7 +1,12 @@
 """A tenant as it stands, in the shape of its file."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
 from connectors import registry
 from connectors.models import Connection
+from connectors.settings import ConnectionSettings
+from connectors.vault import SecretsUnreadable
 from org.models import Tenant
 from policy import store
 from policy.tenant_file.schema import AgentEntry, PersonEntry, TenantEntry, TenantFile
@@ -26,12 +31,20 @@ def current_file(tenant: Tenant) -> TenantFile:
             for person in people
         ),
         agents=tuple(
-            AgentEntry.model_validate(agent, from_attributes=True)
-            for agent in tenant.agents.filter(active=True).order_by("name")
+            AgentEntry(name=agent.name, charter=tuple(agent.charter), manager=agent.manager.email if agent.manager else None)
+            for agent in tenant.agents.filter(active=True).select_related("manager").order_by("name")
         ),
-        connections={connection.name: registry.load_settings(connection) for connection in connections},
+        connections=dict(_readable(connections)),
         gates=dict(book.gates),
         actions={name: action.definition for name, action in sorted(book.actions.items())},
         rules=tuple(book.ruleset.rules),
         standing=book.standing,
+        budgets=book.budgets,
     )
+
+
+def _readable(connections: Iterable[Connection]) -> Iterator[tuple[str, ConnectionSettings]]:
+    for connection in connections:
+        # Applying a file is how secrets are replaced once their key is lost, so that must still work.
+        with suppress(SecretsUnreadable):
+            yield connection.name, registry.load_settings(connection)

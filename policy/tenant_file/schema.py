@@ -7,19 +7,8 @@ from iso4217 import Currency
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
 from connectors import registry
-from policy.definitions import (
-    ActionDefinition,
-    Definition,
-    Email,
-    Gate,
-    Glob,
-    Label,
-    MinorUnits,
-    Name,
-    Rule,
-    Standing,
-    any_case,
-)
+from policy.definitions import ActionDefinition, Budgets, Gate, Rule, Standing
+from policy.fields import Definition, Email, Glob, Label, MinorUnits, Name, any_case
 
 
 def _zone(name: str) -> str:
@@ -53,6 +42,7 @@ class TenantEntry(Definition):
     currency: Annotated[str, AfterValidator(_currency)] = "USD"
     money_ref: Annotated[MinorUnits, Field(gt=0)] | None = None
     quorum_limit: MinorUnits | None = None
+    security_contact: Email | None = None
 
 
 class PersonEntry(Definition):
@@ -68,6 +58,7 @@ class PersonEntry(Definition):
 class AgentEntry(Definition):
     name: Name
     charter: tuple[Glob, ...] = ()
+    manager: Email | None = None
 
 
 class TenantFile(Definition):
@@ -80,6 +71,7 @@ class TenantFile(Definition):
     actions: dict[Name, ActionDefinition] = {}
     rules: tuple[Rule, ...] = ()
     standing: tuple[Standing, ...] = ()
+    budgets: Budgets = Budgets()
 
     @model_validator(mode="before")
     @classmethod
@@ -88,6 +80,16 @@ class TenantFile(Definition):
         if not isinstance(given, dict):
             raise ValueError("the file must be a mapping that starts with `tenant:`")
         return {name: section for name, section in given.items() if section is not None}
+
+    def as_document(self) -> dict[str, Any]:
+        """As it would be written, and fit to parse again. Its secrets are SecretStr objects, so it is not JSON."""
+        document: dict[str, Any] = {
+            name: list(section.values()) if name in ("people", "agents", "rules", "standing") else section
+            for name, section in self.outline().items()
+        }
+        for name, settings in self.connections.items():
+            document["connections"][name] |= settings.model_dump(include=settings.secret_fields, exclude_defaults=True)
+        return document
 
     def outline(self) -> dict[str, Any]:
         """The file with entries keyed by name, defaults left out and secrets hidden: the form to compare."""
@@ -100,4 +102,5 @@ class TenantFile(Definition):
             "actions": {name: action.as_json() for name, action in self.actions.items()},
             "rules": {rule.id: rule.as_json() for rule in self.rules},
             "standing": {standing.id: standing.as_json() for standing in self.standing},
+            "budgets": self.budgets.as_json(),
         }

@@ -16,6 +16,8 @@ from policy.tenant_file import applying, reading
 from tests.support.provider import Provider
 from tests.support.tenant_file import tenant_file
 
+SURE = {"self_confidence": 0.9, "what_would_make_me_wrong": "The order has changed."}
+
 
 class Desk:
     def __init__(self, slug, shop, clock):
@@ -101,6 +103,15 @@ class Desk:
         order = order or self.shop.add_order()
         self.shop.fail_next(order, *faults)
         return order, self.propose("order.tag", {"order_id": order, "tag": tag}, **fields)
+
+    def earn(self, **fields):
+        """Lets tags run alone: a rule that allows it, and the first three confirmed."""
+        self.apply(rules=[{"id": "routine", "actions": ["order.*"], "class": "AUTONOMOUS", "reason": "Routine."}])
+        for _ in range(3):
+            assert self.answer(self.tag(**SURE | fields)[1]).state == "verified"
+
+    def switch(self, level, who="owner", **scope):
+        return self.call(who, "PUT", "/switch", {"level": level, **scope})
 
     def respond(self, decision, response, who="lead", **fields):
         """Sends the digest that `decision` had when it was loaded, and runs no worker."""

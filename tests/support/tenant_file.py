@@ -102,5 +102,6 @@ def tenant_file(slug, shop_url):
             | {"reason": "Finance handles large refunds."}
         ],
         "standing": [],
+        "budgets": {},
     }
     return copy.deepcopy(file)

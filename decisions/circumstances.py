@@ -1,0 +1,77 @@
+"""Gathers, for a batch, what Sayso's own records add to each pre-check."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import Sum
+
+from decisions import asking, history
+from decisions.batch import Batch
+from decisions.models import Decision, ShapeDay, SharedCurve, TrackRecord
+from policy.budgets import possible_draws
+from policy.confidence import value_at
+from policy.describe import Description
+from policy.facts import Ask, Circumstances
+from policy.novelty import shape_of
+
+NOVELTY_MEMORY = timedelta(days=180)
+
+
+class Records:
+    def __init__(self, batch: Batch, described: Sequence[tuple[Decision, Ask, Description]]) -> None:
+        self._batch = batch
+        self._shapes = {each.id: shape_of(batch.book(each), ask, found) for each, ask, found in described}
+        self._draws = {each.id: list(possible_draws(batch.book(each), ask, found)) for each, ask, found in described}
+        self._past = history.Recent([(each, found) for each, _, found in described if not each.parent_id], batch.now)
+        self._requests = asking.Named([decision for decision, _, _ in described], batch.now)
+        self._tracks = TrackRecord.objects.in_bulk(
+            {TrackRecord.id_for(each.agent_id, found.action.family) for each, _, found in described}
+        )
+        self._successes = self._count_successes()
+        families = {found.action.family for _, _, found in described if settings.SAYSO_SHARE_COUNTS}
+        self._shared_curves = SharedCurve.objects.in_bulk(families)
+        batch.meters.load((each.tenant_id, draw) for each, _, _ in described for draw in self._draws[each.id])
+
+    def _count_successes(self) -> Counter[tuple[UUID | None, str]]:
+        """By tenant and shape, and under None for all tenants together."""
+        since = (self._batch.now - NOVELTY_MEMORY).date()
+        days = ShapeDay.objects.filter(shape__in=set(self._shapes.values()), day__gt=since)
+        if not settings.SAYSO_SHARE_COUNTS:
+            days = days.filter(tenant__in=self._batch.in_force)
+        counts: Counter[tuple[UUID | None, str]] = Counter()
+        for tenant_id, shape, successes in days.values_list("tenant", "shape").annotate(Sum("successes")):
+            counts[tenant_id, shape] = successes
+            counts[None, shape] += successes
+        return counts
+
+    def circumstances(self, decision: Decision, ask: Ask, described: Description) -> Circumstances:
+        batch, action, shape = self._batch, described.action, self._shapes[decision.id]
+        track = self._tracks.get(TrackRecord.id_for(decision.agent_id, action.family)) or TrackRecord()
+        shared = self._shared_curves.get(action.family)
+        is_agents = not decision.parent_id
+        return Circumstances(
+            floor=str(decision.policy_class) or "AUTONOMOUS",
+            is_first=not decision.digest and not decision.editors,
+            admitted=decision.admitted,
+            asked=decision.asked,
+            edited=bool(decision.editors),
+            reserved=decision.uncertain,
+            rejected_for=self._past.rejected_for(decision, described) if is_agents else None,
+            precedents=self._past.precedents(decision, described) if is_agents else [],
+            requested_by=self._requests.person_behind(decision),
+            switch=batch.switch(decision, action),
+            graduation=str(track.graduation),
+            clamp=track.clamp,
+            successes=self._successes[decision.tenant_id, shape],
+            successes_everywhere=self._successes[None, shape] if settings.SAYSO_SHARE_COUNTS else None,
+            labels=track.labels,
+            hits=track.hits,
+            curve_labels=track.curve_labels,
+            curve_value=value_at(track.knots, ask.self_confidence),
+            shared_value=value_at(shared.knots, ask.self_confidence) if shared else None,
+            usage=batch.meters.usage(decision.tenant_id, self._draws[decision.id]),
+            signers=batch.in_force[decision.tenant_id].controls.signers(action, described.subject),
+        )

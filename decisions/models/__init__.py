@@ -1,0 +1,27 @@
+from decisions.models.attention import Escalation
+from decisions.models.decision import Decision, ProposalKey
+from decisions.models.learning import Label, ShapeDay, SharedCurve, TrackRecord
+from decisions.models.limits import Breaker, Charge, Meter, TargetHold
+from decisions.models.people import DataAccess, HumanRequest
+from decisions.models.trail import Attempt, Event, Precheck, Response, Snapshot
+
+__all__ = [
+    "Attempt",
+    "Breaker",
+    "Charge",
+    "DataAccess",
+    "Decision",
+    "Escalation",
+    "Event",
+    "HumanRequest",
+    "Label",
+    "Meter",
+    "Precheck",
+    "ProposalKey",
+    "Response",
+    "ShapeDay",
+    "SharedCurve",
+    "Snapshot",
+    "TargetHold",
+    "TrackRecord",
+]

@@ -1,0 +1,127 @@
+from datetime import timedelta
+
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+from django.db.models import Q
+
+from decisions import invariants
+from decisions.states import NEXT, SUCCEEDED, Finding, State
+from org.models import Agent, Tenant
+from policy.models import ActionVersion
+from receipts.columns import ExactJSONField, ordered_uuid
+from receipts.models import Receipt
+
+
+class Decision(models.Model):
+    """One proposal on its way through the pipeline. Only `decisions.batch` changes its state."""
+
+    id = models.UUIDField(primary_key=True, default=ordered_uuid)
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="+", db_index=False)
+    agent = models.ForeignKey(Agent, models.PROTECT, related_name="+", db_index=False)
+    created_at = models.DateTimeField()
+    action = models.TextField()
+    params = ExactJSONField()
+    intent = models.TextField()
+    case = models.TextField(default="")
+    after = ArrayField(models.UUIDField(), default=list)
+    proposal = ExactJSONField(default=dict)  # the rest of what the agent said, verbatim
+    repeat_hash = models.CharField(max_length=64)  # of the tenant, action and params
+    fingerprint = models.CharField(max_length=64)  # of those, the agent and the case
+    parent = models.OneToOneField("self", models.PROTECT, null=True, related_name="compensator")
+    editors = ArrayField(models.UUIDField(), default=list)
+
+    # From the latest pre-check.
+    precheck = models.ForeignKey("Precheck", models.PROTECT, null=True, related_name="+", db_index=False)
+    action_version = models.ForeignKey(ActionVersion, models.PROTECT, null=True, related_name="+", db_index=False)
+    policy_class = models.CharField(max_length=16, default="")
+    digest = models.CharField(max_length=64, default="")
+    quorum = models.PositiveSmallIntegerField(default=1)
+    needs_owner = models.BooleanField(default=False)
+    gate = models.TextField(default="")
+    target = models.TextField(default="")
+    amount = models.BigIntegerField(default=0)
+    currency = models.CharField(max_length=3, default="")
+    subject = models.TextField(default="")
+    route = ExactJSONField(default=dict)  # expiry_s, escalates, window_s and shadow
+    scores = ExactJSONField(default=dict)
+    changes = ExactJSONField(default=list)
+    read_at = models.DateTimeField(null=True)
+
+    state = models.CharField(max_length=20, choices=State, default=State.PROPOSED)
+    reasons = ExactJSONField(default=list)
+    moved_at = models.DateTimeField()
+    admitted = models.BooleanField(default=False)  # it has been at a gate, or authorized
+    asked = models.BooleanField(default=False)  # it has been at a gate
+    flagged = models.BooleanField(default=False)  # on /attention until it next moves
+    assignee = models.TextField(default="")  # the email of the person who was last asked to attend to it
+    request = models.OneToOneField("HumanRequest", models.PROTECT, null=True, related_name="packet")
+    deadline = models.DateTimeField(null=True)  # of the present state
+    next_action_at = models.DateTimeField(null=True)
+    lease = models.UUIDField(null=True)  # set while a worker's call is out; it ends at next_action_at
+    polls = models.PositiveIntegerField(default=0)  # in the present state
+    errors = models.PositiveIntegerField(default=0)  # Sayso's own, in the present state
+    timeouts = models.PositiveSmallIntegerField(default=0)
+    returns = models.PositiveSmallIntegerField(default=0)  # to the gate, because the digest changed
+    hold_until = models.DateTimeField(null=True)
+    undo_until = models.DateTimeField(null=True)
+    uncertain = models.BooleanField(default=False)  # an attempt has been UNKNOWN
+    finding = models.CharField(max_length=20, choices=Finding, default="")
+    verification = ExactJSONField(default=dict)
+    # Found later: positive, negative or unknown; or, of a practice run, agree, disagree or no_human_action.
+    outcome = models.CharField(max_length=16, default="")
+    overruled_at = models.DateTimeField(null=True)  # when a person rejected or undid it
+    superseded_by = models.OneToOneField("self", models.PROTECT, null=True, related_name="supersedes")
+    closed_at = models.DateTimeField(null=True)
+    receipt = models.OneToOneField(Receipt, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        constraints = invariants.DECISION_CONSTRAINTS
+        triggers = invariants.DECISION_TRIGGERS
+        indexes = [
+            models.Index(name="decision_due", fields=["next_action_at"], condition=Q(next_action_at__isnull=False)),
+            models.Index(name="decision_recent", fields=["tenant", "-id"]),
+            models.Index(name="decision_open", fields=["tenant", "state", "deadline"], condition=Q(closed_at=None)),
+            models.Index(name="decision_waiting", fields=["tenant", "target"], condition=Q(state=State.READY)),
+            models.Index(
+                name="decision_repeats",
+                fields=["repeat_hash", "closed_at"],
+                condition=Q(closed_at__isnull=False),
+            ),
+            models.Index(
+                name="decision_overruled",
+                fields=["tenant", "target", "overruled_at"],
+                condition=Q(overruled_at__isnull=False),
+            ),
+            GinIndex(name="decision_dependents", fields=["after"], condition=Q(closed_at=None) & ~Q(after=[])),
+        ]
+
+    @property
+    def closed(self) -> bool:
+        return self.state not in NEXT
+
+    @property
+    def expiry(self) -> timedelta:
+        """How long its gate waits, and how long an approval lasts."""
+        return timedelta(seconds=self.route["expiry_s"])
+
+    @property
+    def is_undo(self) -> bool:
+        """A compensator that a person asked for, after its parent had closed."""
+        return self.parent_id is not None and "undone_by" in self.proposal
+
+    @property
+    def succeeded(self) -> bool:
+        return self.state in SUCCEEDED or (self.closed and self.finding == Finding.SAID_APPLIED)
+
+
+class ProposalKey(models.Model):
+    """An agent's `Idempotency-Key`."""
+
+    agent = models.ForeignKey(Agent, models.PROTECT, related_name="+", db_index=False)
+    key = models.CharField(max_length=255)
+    body_hash = models.CharField(max_length=64)
+    decision = models.ForeignKey(Decision, models.PROTECT, related_name="+", db_index=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="proposal_key", fields=["agent", "key"])]

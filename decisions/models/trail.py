@@ -1,0 +1,109 @@
+"""What a decision gathers on its way, all of which goes into its receipt."""
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+
+from decisions import invariants
+from decisions.models.decision import Decision
+from org.models import Person, Tenant
+from receipts.columns import ExactJSONField, ordered_uuid
+from receipts.triggers import append_only
+
+
+class Event(models.Model):
+    """One line of a decision's history. A move has the kind `decision.<state>`."""
+
+    decision = models.ForeignKey(Decision, models.PROTECT, related_name="events")
+    at = models.DateTimeField()
+    kind = models.CharField(max_length=40)
+    source = models.CharField(max_length=20, default="")  # the state that it left
+    person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
+    note = models.TextField(default="")
+
+    class Meta:
+        triggers = append_only()
+
+
+class Snapshot(models.Model):
+    """A record as a provider gave it, stored once for each tenant and content."""
+
+    hash = models.CharField(max_length=64, primary_key=True)
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="+", db_index=False)
+    value = ExactJSONField()
+
+    class Meta:
+        triggers = append_only()
+
+
+class Precheck(models.Model):
+    id = models.UUIDField(primary_key=True, default=ordered_uuid)
+    decision = models.ForeignKey(Decision, models.PROTECT, related_name="prechecks")
+    at = models.DateTimeField()
+    revision = models.PositiveIntegerField()
+    verdict = models.CharField(max_length=16)
+    policy_class = models.CharField(max_length=16)
+    digest = models.CharField(max_length=64)
+    quorum = models.PositiveSmallIntegerField()
+    sources = ExactJSONField()  # each read's path, snapshot hash and time, by name
+    inputs = ExactJSONField()
+    result = ExactJSONField()
+
+    class Meta:
+        triggers = append_only()
+
+
+class Response(models.Model):
+    class Kind(models.TextChoices):
+        APPROVE = "approve"
+        REJECT = "reject"
+        EDIT = "edit"
+        UNDO = "undo"
+        NOW = "now"
+        RECORD = "record"
+
+    class Channel(models.TextChoices):
+        BROWSER = "browser"
+        API = "api"
+
+    id = models.UUIDField(primary_key=True, default=ordered_uuid)
+    decision = models.ForeignKey(Decision, models.PROTECT, related_name="responses")
+    person = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
+    roles = ArrayField(models.CharField(max_length=16))  # at that time
+    kind = models.CharField(max_length=20, choices=Kind)
+    channel = models.CharField(max_length=16, choices=Channel)
+    digest = models.CharField(max_length=64)
+    reason = models.TextField(default="")
+    at = models.DateTimeField()
+    adjudicates = models.BooleanField(default=False)
+    # Of an approval.
+    expires_at = models.DateTimeField(null=True)
+    used_at = models.DateTimeField(null=True)
+    voided_at = models.DateTimeField(null=True)
+
+
+class Attempt(models.Model):
+    """One sending of a write. It is committed before anything is sent."""
+
+    id = models.UUIDField(primary_key=True, default=ordered_uuid)
+    decision = models.ForeignKey(Decision, models.PROTECT, related_name="attempts", db_index=False)
+    number = models.PositiveSmallIntegerField()
+    precheck = models.ForeignKey(Precheck, models.PROTECT, related_name="+", db_index=False)
+    before = ExactJSONField()  # the sources read at the claim
+    already_true = models.BooleanField(default=False)  # `expect` held before the write
+    skipped = models.BooleanField(default=False)  # so nothing was sent
+    claim_id = models.TextField(default="")
+    started_at = models.DateTimeField()
+    key_honoured_until = models.DateTimeField(null=True)
+
+    outcome = models.CharField(max_length=16, default="")  # blank while it is out
+    reported = models.BooleanField(default=False)  # by whoever sent it; otherwise presumed from silence
+    retryable = models.BooleanField(default=False)
+    retry_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+    status = models.PositiveSmallIntegerField(null=True)
+    detail = models.TextField(default="")
+    reply = ExactJSONField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="attempt_number", fields=["decision", "number"])]
+        triggers = invariants.ATTEMPT_TRIGGERS

@@ -1,0 +1,73 @@
+"""Parks a decision until it can go on, and raises the alarm if its own deadline will not wait."""
+
+from datetime import datetime, timedelta
+
+from pydantic import AwareDatetime, TypeAdapter
+
+from decisions.batch import Batch
+from decisions.models import Decision, Escalation
+from decisions.states import AT_GATE, State
+from decisions.timing import backoff
+
+# Its parent, and the target, wait on it.
+LONGEST_COMPENSATOR_WAIT = timedelta(minutes=5)
+# Lowering the switch wakes it. This is in case that was missed.
+PAUSED_POLL = timedelta(minutes=1)
+WARNING_BEFORE_DEADLINE = timedelta(minutes=30)
+MOMENT: TypeAdapter[datetime] = TypeAdapter(AwareDatetime)
+
+
+def longest(batch: Batch, decision: Decision) -> timedelta:
+    return LONGEST_COMPENSATOR_WAIT if decision.parent_id else batch.book(decision).budgets.max_hold
+
+
+def defer(batch: Batch, decision: Decision, reasons: list[str], until: datetime | None) -> None:
+    """When it wakes, the world is read again and the whole pre-check is run again."""
+    if _stays_with_people(decision):
+        # The packet shows the age of its facts, and the claim will not go ahead until this clears.
+        rest(batch, decision)
+    elif decision.state == State.DEFERRED and decision.deadline and decision.deadline <= batch.now:
+        batch.move(decision, State.WITHDRAWN, "It waited too long. Nothing was sent.", *reasons)
+    else:
+        _set_aside(batch, decision, reasons)
+        rest(batch, decision, until or backoff(batch, decision, first_s=1, longest_s=30))
+
+
+def pause(batch: Batch, decision: Decision, reason: str) -> None:
+    """Under the switch nothing is lost, so the maximum hold does not run."""
+    if _stays_with_people(decision):
+        rest(batch, decision)
+        return
+    decision.admitted = True
+    _set_aside(batch, decision, [reason])
+    decision.deadline = batch.now + PAUSED_POLL + longest(batch, decision)
+    rest(batch, decision, batch.now + PAUSED_POLL)
+
+
+def _stays_with_people(decision: Decision) -> bool:
+    in_its_window = decision.state == State.HOLDING and decision.hold_until is not None
+    return decision.state in (*AT_GATE, State.PACKET_PREPARED) or in_its_window
+
+
+def _set_aside(batch: Batch, decision: Decision, reasons: list[str]) -> None:
+    if decision.state == State.READY:
+        batch.released.append(decision)
+    if decision.state != State.DEFERRED:
+        batch.move(decision, State.DEFERRED, *reasons, deadline=batch.now + longest(batch, decision))
+    decision.reasons = reasons
+
+
+def rest(batch: Batch, decision: Decision, until: datetime | None = None) -> None:
+    """Until then or the state's deadline, whichever is first."""
+    assert decision.deadline
+    due = min(until or decision.deadline, decision.deadline)
+    stated = (decision.proposal.get("urgency") or {}).get("deadline")
+    if stated and not decision.flagged:
+        needed_by = MOMENT.validate_python(stated)
+        will_miss_it = until is not None and until > needed_by
+        if will_miss_it or needed_by <= batch.now + WARNING_BEFORE_DEADLINE:
+            summary = "The agent says that this has a deadline, and it is still waiting."
+            batch.escalate(decision, Escalation.Kind.TIME_CRITICAL, summary)
+        else:
+            due = min(due, needed_by - WARNING_BEFORE_DEADLINE)
+    batch.wait(decision, due)

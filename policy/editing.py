@@ -1,0 +1,52 @@
+"""A person changes the tenant's set-up in the browser. It passes the same checks as a file."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from django.db import transaction
+from pydantic import SecretStr
+
+from org.models import Person
+from policy import store
+from policy.activation import activate
+from policy.diff import Change, diff
+from policy.tenant_file import applying, reading
+from policy.tenant_file.current import current_file
+from policy.tenant_file.schema import TenantFile
+
+
+def edit(person: Person, change: Callable[[dict[str, Any]], None], *, now: datetime, reason: str = "") -> list[Change]:
+    """Lets `change` alter the set-up as it stands, in the shape of a file, and activates the result.
+
+    The caller checks that the person may. Nothing is expanded from the environment, and `signed_by` signs
+    nothing. Raises BadFile, or whatever `change` raises, with nothing changed.
+    """
+    tenant = person.tenant
+    with transaction.atomic():
+        store.lock_for_change(tenant)
+        before = current_file(tenant)
+        change(document := before.as_document())
+        document["tenant"]["slug"] = tenant.slug
+        _clear_moved_secrets(before, document)
+        after = reading.parse(document)
+        if changes := diff(before.outline(), after.outline()):
+            applying.match(tenant, after, now)
+            activate(tenant, after, changes, by=person, now=now, reason=reason)
+    return changes
+
+
+def _clear_moved_secrets(before: TenantFile, document: dict[str, Any]) -> None:
+    """Or an admin could read a stored secret by pointing its connection at a server of their own."""
+    for name, entry in document["connections"].items():
+        old = before.connections.get(name)
+        if old is None or (entry.get("kind"), entry.get("base_url")) != (old.kind, old.base_url):
+            document["connections"][name] = _without_stored_secrets(entry)
+
+
+def _without_stored_secrets(entry: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: _without_stored_secrets(value) if isinstance(value, dict) else value
+        for name, value in entry.items()
+        if not isinstance(value, SecretStr)
+    }

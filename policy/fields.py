@@ -1,0 +1,78 @@
+"""The kinds of value that definitions are made of."""
+
+from collections.abc import Callable
+from datetime import date, time, timedelta
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+from connectors.durations import Duration
+from policy.ijson import LARGEST_INTEGER
+
+
+def _iso_date(value: Any) -> Any:
+    try:
+        return value if isinstance(value, date) else date.fromisoformat(value)
+    except (TypeError, ValueError):
+        raise ValueError("write the date as YYYY-MM-DD, such as 2030-12-31") from None
+
+
+def _time_of_day(value: Any) -> Any:
+    try:
+        moment = value if isinstance(value, time) else time.fromisoformat(value.zfill(5))
+    except (AttributeError, ValueError):
+        moment = None
+    if moment is None or moment.tzinfo:
+        raise ValueError('write the time on the 24-hour clock, such as "21:00"')
+    return moment
+
+
+def _literal_as_source(value: Any) -> Any:
+    """YAML reads `people: 1` and `when: true` as a number and a boolean. Both are valid CEL."""
+    return str(value).lower() if isinstance(value, int) else value
+
+
+def any_case(fold: Callable[[str], str]) -> BeforeValidator:
+    return BeforeValidator(lambda value: fold(value.strip()) if isinstance(value, str) else value)
+
+
+def _positive(duration: timedelta) -> timedelta:
+    if not duration:
+        raise ValueError("must be longer than zero")
+    return duration
+
+
+def _email(address: str) -> str:
+    local, _, domain = address.rpartition("@")
+    if not local or not domain or len(address.split()) != 1:
+        raise ValueError(f'"{address}" is not an email address')
+    return address.lower()
+
+
+def text(longest: int, pattern: str | None = None) -> StringConstraints:
+    return StringConstraints(strip_whitespace=True, min_length=1, max_length=longest, pattern=pattern)
+
+
+Cel = Annotated[str, text(4_000), BeforeValidator(_literal_as_source)]
+Name = Annotated[str, text(100, r"^[\w][\w.:-]*$")]
+Label = Annotated[str, text(100)]
+Identifier = Annotated[str, text(100, r"^[A-Za-z_][A-Za-z0-9_]*$")]
+Glob = Annotated[str, text(200)]
+Sentence = Annotated[str, text(1_000)]
+Email = Annotated[str, text(254), AfterValidator(_email)]
+Period = Annotated[Duration, AfterValidator(_positive)]
+MinorUnits = Annotated[int, Field(strict=True, ge=0, le=LARGEST_INTEGER)]
+Fraction = Annotated[float, Field(strict=True, ge=0, le=1)]
+Count = Annotated[int, Field(strict=True, ge=1, le=LARGEST_INTEGER)]
+Globs = Annotated[tuple[Glob, ...], Field(min_length=1)]
+Day = Annotated[date, BeforeValidator(_iso_date)]
+TimeOfDay = Annotated[time, BeforeValidator(_time_of_day)]
+Visibility = Literal["person", "team", "org", "external", "public"]
+
+
+class Definition(BaseModel):
+    # An unknown key is refused: a misspelt control must not be a missing one.
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def as_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
