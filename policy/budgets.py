@@ -75,7 +75,7 @@ def possible_draws(book: Rulebook, ask: Ask, described: Description) -> Iterator
     yield from _model(book, ask, described)
     yield from _outreach(book, described)
     yield from _envelopes(book, described)
-    yield from _counters([rule for rule, _ in book.ruleset.candidates(ask.action)], described)
+    yield from _counters(book.ruleset.candidates(ask.action), described)
     for standing in book.standing:
         if matches(ask.action, standing.actions):
             yield from standing_draws(standing, described.amount)

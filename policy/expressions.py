@@ -1,7 +1,7 @@
 """CEL, held to one rule: an expression gives a JSON value of the kind asked for, or raises."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -14,6 +14,7 @@ from cel_expr_python.ext.ext_strings import ExtStrings
 from policy.ijson import LARGEST_INTEGER
 
 LONGEST_SOURCE = 4_000
+CONDITIONS_PER_PROGRAM = 20
 
 _RECORD = cel.Type.Map(cel.Type.STRING, cel.Type.DYN)
 TYPES = {
@@ -52,8 +53,11 @@ def _environment_of(names: tuple[str, ...]) -> cel.Env:
     return environment({name: TYPES[name] for name in names})
 
 
+_EVERYTHING = _environment_of(ANY_NAME)
+
+
 def scope(**values: Any) -> Scope:
-    return _environment_of(ANY_NAME).Activation(values)
+    return _EVERYTHING.Activation(values)
 
 
 def compile_in(env: cel.Env, source: str) -> cel.Expression:
@@ -117,4 +121,31 @@ KIND_NAMES = {bool: "true or false", int: "a whole number", str: "text", dict: "
 def expression(source: str, names: tuple[str, ...] = BEFORE_WRITE) -> Expression:
     """Compiles `source`, which may use only `names`."""
     compile_in(_environment_of(names), source)
-    return Expression(source, compile_in(_environment_of(ANY_NAME), source))
+    return Expression(source, compile_in(_EVERYTHING, source))
+
+
+def truth_bits(sources: Sequence[str]) -> Callable[[Scope], int | None]:
+    """Many conditions as few programs. Bit n says whether the nth holds; None says that one of them failed."""
+    programs = []
+    for start in range(0, len(sources), CONDITIONS_PER_PROGRAM):
+        part = sources[start : start + CONDITIONS_PER_PROGRAM]
+        # The line break ends a comment.
+        terms = (f"(({source}\n) ? {1 << place} : 0)" for place, source in enumerate(part))
+        try:
+            programs.append((start, _EVERYTHING.compile(" + ".join(terms))))
+        except RuntimeError:  # together they pass the parser's limit on depth
+            return lambda values: None
+
+    def ask(values: Scope) -> int | None:
+        bits = 0
+        for start, program in programs:
+            try:
+                answer = program.eval(values).value()
+            except (RuntimeError, TypeError, ValueError):
+                return None
+            if type(answer) is not int:  # the value of an error is its message
+                return None
+            bits |= answer << start
+        return bits
+
+    return ask

@@ -1,13 +1,14 @@
 """Resolves a ruleset. The strictest matching rule wins, order means nothing, and an error never loosens."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from policy.actions import matches
-from policy.definitions import STRICTNESS, Class, Rule
-from policy.expressions import Expression, ExpressionError, Scope, expression
+from policy.definitions import Class, Rule, strictest
+from policy.expressions import ExpressionError, Scope, expression, truth_bits
 
-_BY_RANK = tuple(Class)
+PATTERNS_REMEMBERED = 256
 
 
 class Evaluation(NamedTuple):
@@ -18,36 +19,58 @@ class Evaluation(NamedTuple):
 
 class Resolution(NamedTuple):
     policy_class: Class
-    winners: list[Evaluation]  # the matching rules of that class; none when it is the default
-    trace: list[Evaluation]
+    winners: Sequence[Evaluation]  # the matching rules of that class; none when it is the default
+    trace: Sequence[Evaluation]
+
+    @classmethod
+    def of(cls, trace: Sequence[Evaluation]) -> "Resolution":
+        classes = [rule.policy_class for rule, matched, _ in trace if matched and rule.policy_class]
+        if not classes:
+            return cls(Class.PROPOSE_CONFIRM, (), trace)
+        highest = strictest(*classes)
+        return cls(highest, tuple(each for each in trace if each.matched and each.rule.policy_class is highest), trace)
+
+
+class _Candidates:
+    """One action's rules. Crossing into CEL costs more than a condition does, so all are asked at once."""
+
+    def __init__(self, rules: list[Rule]) -> None:
+        self.rules = rules
+        self._ask_all = truth_bits([rule.when or "true" for rule in rules])
+        self._from_bits = lru_cache(PATTERNS_REMEMBERED)(self._read_bits)
+
+    def resolve(self, values: Scope) -> Resolution:
+        bits = self._ask_all(values)
+        if bits is None:
+            return Resolution.of(tuple(_ask_one(rule, values) for rule in self.rules))
+        return self._from_bits(bits)
+
+    def _read_bits(self, bits: int) -> Resolution:
+        return Resolution.of(tuple(Evaluation(rule, bool(bits >> place & 1)) for place, rule in enumerate(self.rules)))
+
+
+def _ask_one(rule: Rule, values: Scope) -> Evaluation:
+    try:
+        return Evaluation(rule, expression(rule.when or "true").holds(values))
+    except ExpressionError as error:
+        return Evaluation(rule, rule.policy_class is not Class.AUTONOMOUS, str(error))
 
 
 class Ruleset:
     def __init__(self, rules: Iterable[Rule], version: int = 0) -> None:
         self.version = version
         self.rules = sorted(rules, key=lambda rule: rule.id)
-        self._by_action: dict[str, list[tuple[Rule, Expression | None]]] = {}
+        self._by_action: dict[str, _Candidates] = {}
 
-    def candidates(self, action: str) -> list[tuple[Rule, Expression | None]]:
-        if (found := self._by_action.get(action)) is None:
-            found = self._by_action[action] = [
-                (rule, expression(rule.when) if rule.when else None)
-                for rule in self.rules
-                if matches(action, rule.actions)
-            ]
-        return found
+    def candidates(self, action: str) -> list[Rule]:
+        return self._indexed(action).rules
 
     def resolve(self, action: str, values: Scope) -> Resolution:
-        trace: list[Evaluation] = []
-        winners: list[Evaluation] = []
-        highest = -1
-        for rule, condition in self.candidates(action):
-            try:
-                evaluation = Evaluation(rule, condition is None or condition.holds(values))
-            except ExpressionError as error:
-                evaluation = Evaluation(rule, rule.policy_class is not Class.AUTONOMOUS, str(error))
-            trace.append(evaluation)
-            if evaluation.matched and rule.policy_class and (rank := STRICTNESS[rule.policy_class]) >= highest:
-                winners = [*winners, evaluation] if rank == highest else [evaluation]
-                highest = rank
-        return Resolution(_BY_RANK[highest] if winners else Class.PROPOSE_CONFIRM, winners, trace)
+        return self._indexed(action).resolve(values)
+
+    def _indexed(self, action: str) -> _Candidates:
+        if (found := self._by_action.get(action)) is None:
+            found = self._by_action[action] = _Candidates(
+                [rule for rule in self.rules if matches(action, rule.actions)]
+            )
+        return found

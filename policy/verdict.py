@@ -1,5 +1,6 @@
 """What a pre-check concludes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -28,7 +29,7 @@ class Precheck:
     policy_class: Class | None
     reasons: list[str]
     description: Description | None = None
-    trace: list[Evaluation] = field(default_factory=list)
+    trace: Sequence[Evaluation] = ()
     basis: dict[str, Any] | None = None  # all that an approval is bound to
     digest: str | None = None
     scores: dict[str, Any] = field(default_factory=dict)

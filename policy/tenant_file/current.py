@@ -31,7 +31,9 @@ def current_file(tenant: Tenant) -> TenantFile:
             for person in people
         ),
         agents=tuple(
-            AgentEntry(name=agent.name, charter=tuple(agent.charter), manager=agent.manager.email if agent.manager else None)
+            AgentEntry(
+                name=agent.name, charter=tuple(agent.charter), manager=agent.manager.email if agent.manager else None
+            )
             for agent in tenant.agents.filter(active=True).select_related("manager").order_by("name")
         ),
         connections=dict(_readable(connections)),
