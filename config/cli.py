@@ -13,6 +13,7 @@ MANAGED = {
     "token": "print, list or revoke API tokens",
     "invite": "print a link with which a person sets their password",
     "export": "sign a checkpoint and write a tenant's receipts",
+    "replay": "run stored pre-checks again, and fail if an answer differs",
     "public_key": "print the key that checks this install's checkpoints",
     "migrate": "bring the database up to date",
     "makemigrations": "write migrations for changed models",

@@ -182,7 +182,8 @@ def test_low_trust_drops_an_agent_to_asking_and_only_a_person_promotes_it(desk):
     desk.earn()
     TrackRecord.objects.update(trust=29)
     desk.answer(tag(desk, self_confidence=0.1), "reject")
-    assert (track(desk).graduation, elevations(asked := tag(desk))) == ("PROPOSE", ["graduation"])
+    asked = tag(desk)
+    assert (track(desk).graduation, elevations(asked)) == ("PROPOSE", ["graduation"])
     desk.answer(asked)
     assert (track(desk).trust, track(desk).graduation) == (26, "PROPOSE")
     with pytest.raises(NotAllowed):

@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from policy.definitions import Rule
 from policy.diff import diff
 from policy.expressions import ExpressionError, expression, scope
 from policy.paths import path_template
+from policy.rules import Ruleset
 
 
 @pytest.mark.parametrize("source", ["params.absent > 0", "params.text", "1 / params.zero == 1", "params.text > 1"])
@@ -51,3 +53,20 @@ def test_may_change_covers_whole_steps_only():
 
     covers = [change.is_under(path) for path in ("order", "*.refunded_at", "order.refunded", "order.refunded_at.x")]
     assert covers == [True, True, False, False]
+
+
+@pytest.mark.parametrize("count", [1, 20, 45])
+@pytest.mark.parametrize(
+    "odd_one", ["true // a comment", "params.absent > 0", "params.n", "(" * 28 + "true" + ")" * 28]
+)
+def test_asking_rules_together_gives_what_asking_each_alone_does(count, odd_one):
+    conditions = [odd_one, *(f"params.n % {n} == 0" for n in range(1, count))]
+    rules = [
+        Rule.model_validate({"id": f"r{n:02}", "actions": ["*"], "when": when, "class": "DENY", "reason": "No."})
+        for n, when in enumerate(conditions)
+    ]
+
+    trace = Ruleset(rules).resolve("any", scope(params={"n": 420})).trace
+
+    assert [each.matched for each in trace] == [True, *(420 % n == 0 for n in range(1, count))]
+    assert [bool(each.error) for each in trace] == [odd_one.startswith("params"), *[False] * (count - 1)]

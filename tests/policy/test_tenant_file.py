@@ -134,3 +134,25 @@ def test_the_environment_never_reaches_what_reviewers_and_receipts_show(tmp_path
     text = EXAMPLE.read_text().replace("Finance makes", "${SHOP_TOKEN} makes")
 
     assert read_text(tmp_path, text).rules[0].reason.startswith("${SHOP_TOKEN}")
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ({"class": None}, ".class: a rule needs a `class`, or an obligation"),
+        ({"route": "dsk"}, '.route: there is no gate "dsk"'),
+        ({"on_expiry": "approve"}, ".on_expiry: Input should be 'escalate' or 'expire'"),
+        ({"quiet_hours": {"from": "9pm", "until": "8:00"}}, ".quiet_hours.from: write the time on the 24-hour clock"),
+        ({"limit": {"count": 1, "per": "P1D", "each": "params.oder_id"}}, '.limit.each: there is no param "oder_id"'),
+        ({"examples": [{"action": "order.refund", "params": {"cents": 5}, "matches": True}]}, ".examples[0]: the rule"),
+        ({"examples": [{"action": "order.refund", "matches": False}]}, ".examples[0]: `params.cents` failed"),
+    ],
+)
+def test_a_mistake_in_a_rules_obligations_or_examples_is_named(rule, message):
+    file = changed("standing", to=[])
+    file["rules"][0] |= rule
+
+    with pytest.raises(BadFile) as refusal:
+        reading.parse(file)
+
+    assert f"rules[0] (ceiling){message}" in str(refusal.value)

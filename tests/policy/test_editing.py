@@ -1,0 +1,39 @@
+"""Changes made in the browser have none of the operator's powers."""
+
+import pytest
+from django.utils import timezone
+
+from connectors import registry
+from connectors.models import Connection
+from policy import editing
+
+
+@pytest.fixture
+def edit(desk):
+    desk.file["connections"]["shop"]["headers"] = {"Authorization": "stored-s3cret"}
+    desk.apply()
+    return lambda change: editing.edit(desk.person("admin"), change, now=timezone.now())
+
+
+def headers():
+    settings = registry.load_settings(Connection.objects.get(name="shop"))
+    return {name: value.get_secret_value() for name, value in settings.headers.items()}
+
+
+def test_an_edit_that_changes_nothing_activates_nothing(desk, edit):
+    assert (edit(lambda file: None), desk.tenant.revision) == ([], 2)
+
+
+def test_a_secret_is_kept_until_the_address_changes(edit):
+    edit(lambda file: file["connections"]["shop"].update(timeout="PT3S"))
+    assert headers() == {"Authorization": "stored-s3cret"}
+
+    edit(lambda file: file["connections"]["shop"].update(base_url="https://elsewhere.test"))
+
+    assert headers() == {}
+
+
+def test_nothing_is_taken_from_the_environment(edit):
+    edit(lambda file: file["connections"]["shop"].update(headers={"X-Key": "${SAYSO_SESSION_KEY}"}))
+
+    assert headers() == {"X-Key": "${SAYSO_SESSION_KEY}"}
