@@ -28,7 +28,9 @@ def build_environment() -> None:
         print(f"Installing Sayso's libraries into {ENVIRONMENT} (once, in about a minute)…", file=sys.stderr)
         venv.create(ENVIRONMENT, symlinks=True, clear=True)
         pip = [sys.executable, "-m", "pip", "--python", str(PYTHON)]
-        command = [*pip, "install", "--quiet", "--no-compile", "--no-deps", "-r", str(LOCK)]
+        # Compiling on first import is quicker, unless Python was told never to keep the result.
+        compiling = "--compile" if sys.dont_write_bytecode else "--no-compile"
+        command = [*pip, "install", "--quiet", compiling, "--no-deps", "-r", str(LOCK)]
         done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode:
             sys.exit(f"{done.stderr[-2000:]}\nInstalling failed. It needs pip 23 or later, and access to PyPI.")

@@ -19,7 +19,10 @@ app.conf.update(
     broker_connection_max_retries=None,
     worker_pool="threads",
     worker_concurrency=4,
+    # With a limit, the thread pool stops fetching for a second or two whenever it is reached.
     worker_prefetch_multiplier=0,
+    # No task is acknowledged late, so this cancels nothing. Unset, it warns at each lost connection.
+    worker_cancel_long_running_tasks_on_connection_loss=True,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     beat_scheduler="celery.beat:Scheduler",

@@ -9,9 +9,12 @@ from decisions import pulse
 
 def healthz(request: HttpRequest) -> HttpResponse:
     trouble = _trouble()
-    return HttpResponse(
+    response = HttpResponse(
         f"{trouble or 'ok'}\n", "text/plain", 503 if trouble else 200, headers={"Cache-Control": "no-store"}
     )
+    # Django would log an error for each poll while Sayso starts.
+    response._has_been_logged = True  # type: ignore[attr-defined]
+    return response
 
 
 def _trouble() -> str | None:

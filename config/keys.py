@@ -7,10 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from cryptography.fernet import Fernet
+from cryptography.fernet import Fernet, MultiFernet
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from config.errors import SetupError
 from config.home import Home
 
 SIGNING_KEY_FILE = "signing-key.pem"
@@ -53,7 +54,20 @@ def load(home: Home) -> dict[str, str]:
         if not keys[name]:
             home.create()
             keys[name] = kept(home.keys / file, generate)
+    _require_usable(keys)
     return keys
+
+
+def _require_usable(keys: dict[str, str]) -> None:
+    """Said at the start, and not when the first secret is saved or the first checkpoint is signed."""
+    try:
+        MultiFernet(map(Fernet, keys["SAYSO_SECRET_KEYS"].replace(",", " ").split()))
+    except ValueError:
+        raise SetupError("SAYSO_SECRET_KEYS must be Fernet keys, newest first, with commas between.") from None
+    with suppress(ValueError, TypeError):
+        if isinstance(serialization.load_pem_private_key(keys["SAYSO_SIGNING_KEY"].encode(), None), Ed25519PrivateKey):
+            return
+    raise SetupError("SAYSO_SIGNING_KEY must be an Ed25519 private key, as PEM text with no password.")
 
 
 def signing_key_if_any(home: Home) -> str | None:

@@ -22,7 +22,8 @@ def run_managed(home: Home, name: str, arguments: list[str]) -> None:
         startup.set_up_django(home)
         command = load_command_class(get_commands()[name], name)
         command.requires_system_checks = []
-        command._called_from_command_line = True  # so that a wrong argument prints the usage
+        # So that a wrong argument prints the usage.
+        command._called_from_command_line = True  # type: ignore[attr-defined]
         options = vars(command.create_parser("sayso", name).parse_args(arguments))
         try:
             command.execute(*options.pop("args", ()), **options | {"skip_checks": True})

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 
 MOST_WEB_PROCESSES = 4
 THREADS_PER_WEB_PROCESS = 16
@@ -35,7 +36,7 @@ def worker() -> None:
     django.setup()
     app.autodiscover_tasks(["decisions", "receipts"])
     # The pool is threads and the messages are JSON, so Celery's warning about root does not apply.
-    os.environ["C_FORCE_ROOT"] = "1"
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     app.worker_main(["--quiet", "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"])
 
 

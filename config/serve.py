@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from config import locks, startup
 from config.console import progress
+from config.demo_isolation import isolate_demo
 from config.home import Home
 from config.services import postgres, valkey
 from config.services.supervisor import Child, Supervisor, python_module
@@ -21,6 +22,8 @@ WORKER_GRACE_S = 30
 def serve(host: str, port: int, *, demo: bool) -> None:
     for each in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(each, _stop)
+    if demo:
+        isolate_demo(host)
     home, address = Home.from_environment(), startup.address_of(host, port)
     home.create()
     os.environ["SAYSO_URL"] = os.environ.get("SAYSO_URL") or address

@@ -38,7 +38,9 @@ DATABASES = {"default": env.db("DATABASE_URL", default="postgres:///sayso")}
 DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 
-REDIS_URL = CELERY_BROKER_URL = env.str("REDIS_URL", default="redis://127.0.0.1:6379/0")
+REDIS_URL = env.str("REDIS_URL", default="")
+# A command that runs while `serve` is stopped has no worker to wake.
+CELERY_BROKER_URL = REDIS_URL or "memory://"
 # A Redis that hangs may cost a request seconds, and no more.
 _redis_timeouts = {"socket_connect_timeout": 1, "socket_timeout": 2}
 CELERY_BROKER_TRANSPORT_OPTIONS = _redis_timeouts
