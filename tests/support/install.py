@@ -13,6 +13,7 @@ import pytest
 import urllib3
 
 from config.services.ports import free_port
+from tests.support import processes
 
 CHECKOUT = Path(__file__).parents[2]
 SAYSO = [sys.executable, "-P", "-m", "config.cli"]
@@ -68,6 +69,17 @@ class Install:
         if self.process and self.process.poll() is None:
             self.process.terminate()
             self.process.wait(90)
+
+    def kill(self):
+        """`kill -9` for `serve` and all that it started."""
+        processes.kill_tree(self.process.pid)
+        self.process.wait()
+
+    def health(self):
+        """The status and text of /healthz, or None while nothing answers."""
+        with suppress(urllib3.exceptions.HTTPError):
+            reply = self._http.request("GET", f"{self.url}/healthz")
+            return reply.status, reply.data.decode().strip()
 
     def run(self, *arguments, check=True):
         """Runs a `sayso` command."""
