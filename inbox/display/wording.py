@@ -49,7 +49,7 @@ ANSWERS: dict[str, str] = {
     Response.Kind.REJECT: "Rejected",
     Response.Kind.EDIT: "Edited",
     Response.Kind.UNDO: "Undo requested",
-    Response.Kind.NOW: "Sent early",
+    Response.Kind.NOW: "Released early",
 }
 
 UNDONE = Words("Undone", "neutral", "It was done, and then undone.")

@@ -28,6 +28,12 @@ for (const type of ["htmx:sendError", "htmx:timeout", "htmx:responseError"]) {
   });
 }
 
-const queue = document.querySelector(".queue");
-const current = queue?.querySelector(".is-current");
-if (current) queue.scrollTop = current.getBoundingClientRect().bottom - window.innerHeight * 0.8;
+// The queue opens at the current item, and an update leaves it where it was.
+const current = document.querySelector(".queue .is-current");
+if (current) current.parentElement.scrollTop = current.offsetTop - current.parentElement.clientHeight / 2;
+
+document.body.addEventListener("htmx:oobBeforeSwap", (event) => {
+  if (event.target.id !== "queue-lists") return;
+  const scrolled = event.target.querySelector("ul")?.scrollTop;
+  queueMicrotask(() => document.querySelector(".queue ul")?.scrollTo(0, scrolled));
+});
