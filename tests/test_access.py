@@ -1,0 +1,130 @@
+"""Everyone on every route. Each caller sends all that they have: a session if they are a person, and a token."""
+
+import json
+from dataclasses import dataclass, field
+
+import pytest
+from django.contrib.auth.hashers import make_password
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, resolve
+
+from decisions.models import Decision, Event
+from org.models import Login
+from tests.inbox import scenes
+from tests.org.people import PASSWORD
+
+# lead reviews this gate, and accountant another. bot made the proposals. The last two belong to another tenant.
+CALLERS = "owner admin auditor lead accountant employee deactivated anonymous bot tagger outsider outside_bot"
+IN = "sign-in"  # a redirect to it
+
+# fmt: off
+TABLE = {
+    #                                       owner admin audit lead  acct  empl  deact anon  bot   other other tenant's
+    #                                                                                             agent owner agent
+    "GET /":                                (302, 302,  302,  302,  302,  200,  403,  IN,   IN,   IN,   302,  IN),
+    "POST /tenant":                         (302, 302,  302,  302,  302,  302,  403,  IN,   IN,   IN,   404,  IN),
+    "GET /inbox":                           (200, 403,  403,  200,  200,  403,  403,  IN,   IN,   IN,   200,  IN),
+    "GET /inbox/{waiting}":                 (200, 302,  302,  200,  404,  404,  403,  IN,   IN,   IN,   404,  IN),
+    "POST /inbox/{waiting}":                (302, 403,  403,  302,  404,  404,  403,  IN,   IN,   IN,   404,  IN),
+    "GET /decisions/{waiting}":             (200, 200,  200,  200,  404,  404,  403,  IN,   IN,   IN,   404,  IN),
+    "POST /decisions/{waiting}":            (302, 403,  403,  302,  404,  404,  403,  IN,   IN,   IN,   404,  IN),
+    "GET /decisions/{waiting}/edit":        (200, 403,  403,  200,  404,  404,  403,  IN,   IN,   IN,   404,  IN),
+    "POST /decisions/{waiting}/edit":       (302, 403,  403,  302,  404,  404,  403,  IN,   IN,   IN,   404,  IN),
+    "GET /decisions/{waiting}/watch":       (200, 200,  200,  200,  404,  404,  403,  IN,   IN,   IN,   404,  IN),
+    "GET /attention":                       (200, 200,  403,  200,  200,  403,  403,  IN,   IN,   IN,   200,  IN),
+    "GET /attention/{item}":                (200, 200,  403,  200,  404,  404,  403,  IN,   IN,   IN,   404,  IN),
+    "POST /attention/{item}":               (302, 302,  403,  302,  404,  404,  403,  IN,   IN,   IN,   404,  IN),
+    "GET /activity":                        (200, 200,  200,  200,  200,  403,  403,  IN,   IN,   IN,   200,  IN),
+    "GET /activity.csv":                    (200, 200,  200,  200,  200,  403,  403,  IN,   IN,   IN,   200,  IN),
+    "GET /login":                           (302, 302,  302,  302,  302,  302,  302,  200,  200,  200,  302,  200),
+    "GET /logout":                          (200, 200,  200,  200,  200,  200,  200,  IN,   IN,   IN,   200,  IN),
+    "GET /password":                        (200, 200,  200,  200,  200,  200,  200,  IN,   IN,   IN,   200,  IN),
+    "GET /setup/wrong":                     (410, 410,  410,  410,  410,  410,  410,  410,  410,  410,  410,  410),
+    "GET /invite/1-wrong":                  (200, 200,  200,  200,  200,  200,  200,  200,  200,  200,  200,  200),
+    "POST /api/v1/decisions":               (403, 403,  403,  403,  403,  403,  401,  401,  201,  201,  403,  201),
+    "POST /api/v1/decisions/batch":         (403, 403,  403,  403,  403,  403,  401,  401,  200,  200,  403,  200),
+    "GET /api/v1/decisions/{waiting}":      (200, 200,  200,  200,  404,  404,  401,  401,  200,  404,  404,  404),
+    "POST /api/v1/decisions/{waiting}/responses":
+                                            (200, 403,  403,  200,  404,  404,  401,  401,  403,  404,  404,  404),
+    "POST /api/v1/decisions/{ready}/claim": (403, 403,  403,  403,  404,  404,  401,  401,  200,  404,  404,  404),
+    "POST /api/v1/decisions/{claimed}/report":
+                                            (403, 403,  403,  403,  404,  404,  401,  401,  200,  404,  404,  404),
+    "GET /api/v1/schema":                   (200, 200,  200,  200,  200,  200,  200,  200,  200,  200,  200,  200),
+    "GET /api/nowhere":                     (404, 404,  404,  404,  404,  404,  404,  404,  404,  404,  404,  404),
+}
+# fmt: on
+MAY_SEE_THE_DECISIONS = ("owner", "admin", "auditor", "lead", "bot")
+
+
+@dataclass
+class Caller:
+    client: Client = field(default_factory=Client)
+    token: str = ""
+
+
+def routes(resolver, prefix=""):
+    for entry in resolver.url_patterns:
+        route = prefix + str(entry.pattern).removeprefix("^" if prefix else "")
+        yield from routes(entry, route) if isinstance(entry, URLResolver) else [route]
+
+
+def test_every_route_is_in_the_table():
+    anything = dict.fromkeys(["waiting", "ready", "claimed", "item"], Decision().id)
+
+    assert {resolve(row.split()[1].format(**anything)).route for row in TABLE} == set(routes(get_resolver()))
+
+
+@pytest.fixture
+def callers(desk, other_desk):
+    def person(desk, name):
+        return Caller(desk.browser(name), desk.token(name))
+
+    Login.objects.update(password=make_password(PASSWORD))
+    found = {name: person(desk, name) for name in ("owner", "admin", "auditor", "lead", "accountant", "employee")}
+    found |= {"deactivated": person(desk, "colleague"), "outsider": person(other_desk, "owner"), "anonymous": Caller()}
+    found |= {name: Caller(token=desk.token(name)) for name in ("bot", "tagger")}
+    found["outside_bot"] = Caller(token=other_desk.token("bot"))
+    desk.file["people"] = [entry for entry in desk.file["people"] if entry["email"] != desk.email("colleague")]
+    desk.apply(gates={"books": {"reviewers": "finance"}})
+    return found
+
+
+def send(caller, method, path, desk, digest):
+    """A request that would succeed for someone who may make it."""
+    headers = {"Authorization": f"Bearer {caller.token}", "Idempotency-Key": "new"}
+    if method == "GET":
+        return caller.client.get(path, {"stamp": "old", "polls": 1, "asking": 1}, headers=headers)
+    answer = {"response": "approve", "digest": digest}
+    if not path.startswith("/api/"):
+        form = {"tenant": desk.tenant.id, "params/cents": "1", "resolution": "dealt_with", "reason": "Done."}
+        return caller.client.post(path, form | answer, headers=headers)
+    body = {
+        "decisions": {"action": "order.tag", "params": {}, "intent": "Try."},
+        "batch": {"proposals": []},
+        "responses": answer,
+        "claim": {},
+        "report": {"result": "applied"},
+    }[path.rpartition("/")[2]]
+    return caller.client.post(path, json.dumps(body), "application/json", headers=headers)
+
+
+def test_each_caller_gets_what_the_table_says(desk, callers):
+    waiting, repair = scenes.refund(desk), scenes.SCENES["repair_escalated"](desk)
+    ids = {"waiting": waiting.id, "ready": scenes.SCENES["ready"](desk).id, "claimed": scenes.claimed(desk).id}
+    ids["item"] = repair.escalations.get().id
+    events, expected, got = Event.objects.count(), {}, {}
+
+    for row, statuses in TABLE.items():
+        for name, status in zip(CALLERS.split(), statuses, strict=True):
+            with transaction.atomic():
+                response = send(callers[name], *row.format(**ids).split(), desk, waiting.digest)
+                expected[row, name] = status
+                got[row, name] = IN if response.get("Location", "").startswith("/login") else response.status_code
+                if got[row, name] == IN or response.status_code >= 400:
+                    assert Event.objects.count() == events, f"{row} refused {name}, and still changed something"
+                if name not in MAY_SEE_THE_DECISIONS:
+                    assert b"order:order-" not in response.getvalue(), f"{row} showed {name} a decision"
+                transaction.set_rollback(True)
+
+    assert got == expected
