@@ -60,17 +60,19 @@ class Related(Generic[Row]):
         self._batch = batch
         self._query: QuerySet[Row] = rows
         self._rows: dict[UUID, list[Row]] = {}
+        self._added: list[Row] = []  # to decisions whose rows nobody has asked for
 
     def of(self, decision: Decision) -> list[Row]:
         if decision.id not in self._rows:
-            fetched: dict[UUID, list[Row]] = {key: [] for key in self._batch.decisions.keys() - self._rows.keys()}
-            for row in self._query.filter(decision__in=fetched):
-                fetched[row.decision_id].append(row)
-            self._rows |= fetched
+            fetched: dict[UUID, dict[UUID, Row]] = {key: {} for key in self._batch.decisions.keys() - self._rows.keys()}
+            for row in (*self._query.filter(decision__in=fetched), *self._added):
+                fetched[row.decision_id][row.id] = row
+            self._rows |= {key: list(rows.values()) for key, rows in fetched.items()}
+            self._added.clear()
         return self._rows[decision.id]
 
     def add(self, decision: Decision, row: Row) -> None:
-        self.of(decision).append(row)
+        self._rows.get(decision.id, self._added).append(row)
         self._batch.insert(row)
 
 

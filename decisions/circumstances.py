@@ -60,7 +60,7 @@ class Records:
             edited=bool(decision.editors),
             reserved=decision.uncertain,
             rejected_for=self._past.rejected_for(decision, described) if is_agents else None,
-            precedents=self._past.precedents(decision, described) if is_agents else [],
+            precedents=self._past.precedents(decision, described, batch.book(decision)) if is_agents else [],
             requested_by=self._requests.person_behind(decision),
             switch=batch.switch(decision, action),
             graduation=str(track.graduation),

@@ -10,6 +10,7 @@ from django.db.models import Q
 from decisions.models import Decision
 from decisions.states import SUCCEEDED, State
 from policy.describe import Description
+from policy.rulebook import Rulebook
 
 MEMORY = timedelta(days=1)
 MOST_SHOWN = 3
@@ -50,21 +51,20 @@ class Recent:
         same = (row for row in overruled if row.fingerprint == decision.fingerprint and row.state == State.REJECTED)
         return next((" ".join(row.reasons) for row in same), None)
 
-    def precedents(self, decision: Decision, described: Description) -> list[str]:
+    def precedents(self, decision: Decision, described: Description, book: Rulebook) -> list[str]:
         overruled = self._overruled[decision.tenant_id, decision.action, described.target]
         repeats = [] if described.action.definition.repeatable else self._repeats[decision.repeat_hash]
-        return [*map(_repeat, repeats[:MOST_SHOWN]), *map(_overruling, overruled[:MOST_SHOWN])]
+        return [
+            *(_repeat(row, book) for row in repeats[:MOST_SHOWN]),
+            *(_overruling(row, book) for row in overruled[:MOST_SHOWN]),
+        ]
 
 
-def _when(moment: datetime) -> str:
-    return f"{moment:%H:%M} UTC on {moment.day} {moment:%b}"
-
-
-def _repeat(row: Any) -> str:
+def _repeat(row: Any, book: Rulebook) -> str:
     what = "was edited by a reviewer" if row.state == State.SUPERSEDED else "already went out"
-    return f"The same proposal {what} at {_when(row.closed_at)}."
+    return f"The same proposal {what} at {book.local_time(row.closed_at)}."
 
 
-def _overruling(row: Any) -> str:
+def _overruling(row: Any, book: Rulebook) -> str:
     what = "rejected" if row.state == State.REJECTED else "undone"
-    return f"The same action on this target was {what} at {_when(row.overruled_at)}."
+    return f"The same action on this target was {what} at {book.local_time(row.overruled_at)}."

@@ -78,6 +78,8 @@ def obstacle(
     adjudicating = _is_adjudicating(person, decision, earlier, book)
     if not (adjudicating or access.reviews(person, decision, book) or access.was_asked(person, decision)):
         return NotAllowed(f"Only {_who_reviews(decision, book)} may answer this.")
+    if decision.parent_id:
+        return NotAllowed("This reverses another action, on that action's authority, so it takes no answer.")
     conflict = access.conflict(person, decision, book)
     if conflict and (kind in (Kind.APPROVE, Kind.NOW) or access.is_about(person, decision)):
         return NotAllowed(conflict)
@@ -87,7 +89,7 @@ def obstacle(
         if not is_new_round and not (kind == Kind.NOW and decision.state == State.HOLDING):
             return AlreadyAnswered("You have already given this answer.")
     if not _is_in_time(kind, decision, now):
-        return TooLate(_what_happened(decision, earlier, now))
+        return TooLate(_what_happened(decision, earlier, book, now))
     if decision.state == State.ON_HOLD and not adjudicating:
         withdraws_own = kind == Kind.REJECT and any(each.kind == Kind.APPROVE for each in own)
         if not withdraws_own:
@@ -121,12 +123,12 @@ def _is_in_time(kind: Kind, decision: Decision, now: datetime) -> bool:
             return authorized or (decision.undo_until is not None and now < decision.undo_until)
 
 
-def _what_happened(decision: Decision, earlier: Sequence[Response], now: datetime) -> str:
+def _what_happened(decision: Decision, earlier: Sequence[Response], book: Rulebook, now: datetime) -> str:
     if decision.state in AT_GATE:
         overdue = decision.deadline is not None and decision.deadline <= now
         return "The time to decide has run out." if overdue else "It has not been approved yet."
     last = earlier[-1] if earlier else None
-    who = f"{last.person.name} answered “{last.kind}” at {last.at:%H:%M} UTC. " if last else ""
+    who = f"{last.person.name} answered “{last.kind}” at {book.local_time(last.at)}. " if last else ""
     if decision.state in UNCLAIMED:
         return f"{who}It is not waiting for that answer."
     where = " ".join(decision.reasons) if decision.closed else "It has already been sent, or stopped for safety."
@@ -168,7 +170,7 @@ def _edit(batch: Batch, decision: Decision, response: Response, params: dict[str
     said = {name: value for name, value in decision.proposal.items() if name != "expected_effect"}
     kept = {"action": decision.action, "intent": decision.intent, "case": decision.case}
     proposal = said | kept | {"params": params, "after": [str(each) for each in decision.after]}
-    edited = draft(decision.agent, proposal, editors=[*decision.editors, response.person_id])
+    edited = draft(decision.agent, proposal, editors=[*decision.editors, response.person_id], gate=decision.gate)
     if edited.fingerprint == decision.fingerprint:
         raise Refusal("The edit changes nothing.")
     if Decision.objects.filter(fingerprint=edited.fingerprint, closed_at=None).exists():

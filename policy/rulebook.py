@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from policy.actions import Action
 from policy.definitions import Budgets, Gate, Standing
@@ -34,3 +36,8 @@ class Rulebook:
     def gate(self, name: str | None) -> Gate:
         """A gate that was never named, or has since been dropped, falls to the owners."""
         return self.gates.get(name or "", OWNERS_GATE)
+
+    def local_time(self, moment: datetime) -> str:
+        """For a sentence that is stored, and so can't follow its reader's zone."""
+        local = moment.astimezone(ZoneInfo(self.timezone))
+        return f"{local:%H:%M %Z} on {local.day} {local:%b}"

@@ -11,6 +11,7 @@ from decisions.batch import Batch, Results
 from decisions.circumstances import Records
 from decisions.models import Decision, Escalation, Precheck
 from decisions.stages.observe import Observation, ask_of, observe
+from decisions.states import State
 from policy import precheck, verdict
 from policy.actions import Action
 from policy.definitions import Class, strictest
@@ -119,10 +120,9 @@ def store(batch: Batch, checked: Checked) -> Precheck:
 
 def is_news(batch: Batch, checked: Checked) -> bool:
     """Whether it differs from the last one kept. Opening a packet ten times stores nothing ten times."""
-    earlier = batch.prechecks.of(checked.decision)
-    if not earlier:
+    if checked.decision.state == State.PROPOSED:
         return True
-    last, result = earlier[-1], checked.result
+    last, result = batch.prechecks.of(checked.decision)[-1], checked.result
     return (last.verdict, last.digest, last.quorum, last.result["paused"], _contents(last.sources)) != (
         result.verdict,
         result.digest or "",

@@ -81,7 +81,7 @@ def _judge(batch: Batch, results: Results) -> None:
         elif _is_safe_to_resend(batch, decision, expectation, look):
             to_resend.append(decision)
         else:
-            _keep_looking(batch, decision, look.started_at)
+            _keep_looking(batch, decision, look.started_at, look.observation)
     verify.start(batch, applied)
     precheck.look(batch, to_resend, then=_resend)
 
@@ -140,14 +140,18 @@ def _resend(batch: Batch, observed: Results) -> None:
         elif is_authorized and not result.paused and result.digest == decision.digest:
             send.dispatch(batch, checked, claim.start_attempt(batch, checked, precheck.store(batch, checked)))
         else:
-            _keep_looking(batch, decision, checked.observation.started_at)
+            _keep_looking(batch, decision, checked.observation.started_at, checked.observation)
 
 
-def _keep_looking(batch: Batch, decision: Decision, looked_at: datetime) -> None:
+def _keep_looking(batch: Batch, decision: Decision, looked_at: datetime, seen: Observation) -> None:
     assert decision.deadline
     # Always twice, even if Sayso was down for all of the time allowed.
     if looked_at >= decision.deadline and decision.polls:
-        _give_up(batch, decision, "The provider shows no sign of it, which does not prove that it never arrived.")
+        for snapshot in seen.snapshots(decision.tenant_id):
+            batch.insert(snapshot)
+        decision.verification = {"checked_at": batch.now.isoformat(), "sources": seen.sources}
+        no_sign = "The provider shows no sign of it, which does not prove that it never arrived."
+        _give_up(batch, decision, seen.world.unreadable or no_sign)
     else:
         batch.wait(decision, backoff(batch, decision, first_s=1, longest_s=30))
 
