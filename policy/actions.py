@@ -1,6 +1,5 @@
 """One version of an action, compiled: everything that the server derives and never takes from an agent."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -9,23 +8,16 @@ from itertools import islice
 from typing import Any
 from uuid import UUID
 
-from jsonschema import Draft202012Validator, validators
-from referencing import Registry
 from referencing.exceptions import Unresolvable
 
 from connectors.interface import Request
 from policy.definitions import ActionDefinition
 from policy.expressions import AT_WRITE, Scope, expression
 from policy.paths import path_template
+from policy.schemas import validator_for
 
 CLEAN_REVERSAL = 0.3
 MOST_ERRORS = 5
-
-# JSON Schema takes 5.0 for an integer. CEL doesn't, and neither does a payment provider.
-ParamsValidator = validators.extend(
-    Draft202012Validator,
-    type_checker=Draft202012Validator.TYPE_CHECKER.redefine("integer", lambda _, value: type(value) is int),
-)
 
 
 def matches(name: str, globs: tuple[str, ...] | list[str]) -> bool:
@@ -63,15 +55,12 @@ class Action:
 
     @cached_property
     def _validator(self) -> Any:
-        # With no registry of its own, a `$ref` would be fetched from the network.
-        return ParamsValidator(
-            self.definition.params, registry=Registry(), format_checker=Draft202012Validator.FORMAT_CHECKER
-        )
+        return validator_for(self.definition.params)
 
     def param_errors(self, params: Any) -> list[str]:
         try:
             return list(islice(self._param_errors(params), MOST_ERRORS))
-        except (Unresolvable, RecursionError, re.error):
+        except (Unresolvable, RecursionError):
             return [f"The params schema of {self.name} cannot be applied. An admin must correct it."]
 
     def _param_errors(self, params: Any) -> Iterator[str]:

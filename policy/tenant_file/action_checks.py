@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
+import re2
 from jsonschema import Draft202012Validator, SchemaError
 from referencing import Registry
 from referencing.exceptions import Unresolvable
@@ -13,6 +14,7 @@ from policy.expressions import AFTER_WRITE, ANY_NAME, AT_WRITE, BEFORE_WRITE, Ex
 from policy.linting import lint
 from policy.mistakes import Mistake, Place, unknown
 from policy.paths import path_template
+from policy.schemas import compiled_pattern
 from policy.tenant_file.schema import TenantFile
 
 BEFORE_AMOUNT = tuple(name for name in BEFORE_WRITE if name != "amount")
@@ -80,7 +82,14 @@ def _schema(schema: dict[str, Any]) -> Iterator[Mistake]:
     resolver = Registry().resolver_with_root(root)
     for part in pending:
         pending += part.subresources()
-        if isinstance(part.contents, dict) and (reference := part.contents.get("$ref")):
+        keywords = part.contents if isinstance(part.contents, dict) else {}
+        if "patternProperties" in keywords:  # the library matches it with a regex engine that can be made to hang
+            yield Mistake(("params",), "use `propertyNames` and `additionalProperties` in place of `patternProperties`")
+        try:
+            compiled_pattern(keywords.get("pattern", ""))
+        except re2.error:
+            yield Mistake(("params",), f"`pattern: {keywords['pattern']}` must be RE2, which has no lookarounds")
+        if reference := keywords.get("$ref"):
             try:
                 resolver.lookup(reference)
             except Unresolvable:

@@ -41,6 +41,15 @@ def cautions_for(file: TenantFile) -> Iterator[str]:
         for group in filter(None, (gate.reviewers, gate.backup)):
             if group not in staffed:
                 yield f'gates.{name}: no reviewer is in the group "{group}", so only an owner can answer for it.'
+    for name, action in file.actions.items():
+        has_header = getattr(file.connections.get(action.connection or ""), "idempotency", None)
+        if (
+            action.lookup
+            and action.write
+            and "key" not in f"{action.write.path} {action.write.body}"
+            and not has_header
+        ):
+            yield f"actions.{name}: its write never carries the key, so its `lookup` cannot find it."
     for standing in file.standing:
         for name, action in file.actions.items():
             if standing.total is not None and action.amount == "0" and matches(name, standing.actions):
