@@ -30,7 +30,8 @@ def parse_reply(content: bytes, redact: Redactor) -> Found | Unreadable:
 def _cleaned(value: Any, redact: Redactor, levels_left: int) -> Any:
     if isinstance(value, str):
         value.encode()  # refuses a lone surrogate
-        return redact.text(value)
+        # CEL would stop reading at a NUL, and Postgres refuses one.
+        return redact.text(value.replace("\0", "\ufffd"))
     if isinstance(value, dict | list):
         if not levels_left:
             raise RecursionError

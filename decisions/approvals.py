@@ -1,9 +1,14 @@
 """Which approvals of a decision count, and whether they are enough."""
 
+from datetime import timedelta
+
 from decisions import access
 from decisions.batch import Batch
 from decisions.models import Decision, Response
 from org.models import Role
+
+# An approval that was used in its last minute still covers the retries of that write.
+TIME_TO_RETRY = timedelta(hours=2)
 
 
 def live(batch: Batch, decision: Decision) -> list[Response]:
@@ -35,8 +40,9 @@ def lapse(batch: Batch, decision: Decision, approval: Response) -> str | None:
     entitled = access.adjudicates if approval.adjudicates else access.reviews
     if not entitled(person, decision, book) or access.conflict(person, decision, book):
         return f"{person.name} approved it, and may no longer do so."
-    if not approval.used_at and approval.expires_at and approval.expires_at <= batch.now:
-        return f"The approval by {person.name} expired before it was used."
+    assert approval.expires_at
+    if batch.now >= max(approval.expires_at, approval.used_at + TIME_TO_RETRY if approval.used_at else batch.now):
+        return f"The approval by {person.name} expired before the write went through."
     return None
 
 

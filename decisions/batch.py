@@ -32,7 +32,7 @@ _FIXED = {"id", "tenant", "agent", "created_at", "action", "params", "intent", "
 _FIXED |= {"repeat_hash", "fingerprint", "parent", "editors"}
 CHANGING: dict[type[models.Model], list[str]] = {
     Response: ["expires_at", "used_at", "voided_at"],
-    Attempt: ["outcome", "reported", "retryable", "retry_at", "ended_at", "status", "detail", "reply"],
+    Attempt: ["carried_key", "outcome", "reported", "retryable", "retry_at", "ended_at", "status", "detail", "reply"],
     Decision: [field.name for field in Decision._meta.concrete_fields if field.name not in _FIXED],
 }
 
@@ -235,7 +235,7 @@ class Batch:
 
 
 def _storable(text: str) -> str:
-    """A provider's text may hold a NUL, which Postgres refuses."""
+    """An expression can make a NUL, which Postgres refuses."""
     return text.replace("\0", "\ufffd")
 
 

@@ -32,7 +32,9 @@ class Breakers:
         if breaker.probe_at > now:
             return breaker.probe_at
         breaker.probe_at = now + PROBE_EVERY
-        is_the_probe = Breaker.objects.filter(pk=breaker.pk, probe_at__lte=now).update(probe_at=breaker.probe_at)
+        # Never waited for, because this transaction may hold the meters that its holder wants next.
+        free = Breaker.objects.filter(pk=breaker.pk, probe_at__lte=now).select_for_update(skip_locked=True)
+        is_the_probe = bool(free) and Breaker.objects.filter(pk=breaker.pk).update(probe_at=breaker.probe_at)
         return None if is_the_probe else breaker.probe_at
 
     def record(self, connectors: Sequence[Watched]) -> None:

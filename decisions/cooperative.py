@@ -20,9 +20,9 @@ OUTCOMES = {"applied": Outcome.APPLIED, "not_applied": Outcome.NOT_APPLIED, "unk
 def claim_tool(decision_id: UUID, claim_id: str | None) -> Decision:
     """Grants the decision to one caller, once. The same `claim_id` gets the same grant while it is unreported."""
     with on_request(decision_id) as (batch, decision):
-        granted = _is_cooperative(batch, decision) and (
-            _repeats(batch, decision, claim_id) or _claim(batch, decision, claim_id)
-        )
+        # Under the switch it is left as it is, so that the agent can claim it the moment that it comes down.
+        is_open = _is_cooperative(batch, decision) and batch.switch(decision, batch.action(decision)) not in PAUSES
+        granted = is_open and (_repeats(batch, decision, claim_id) or _claim(batch, decision, claim_id))
     # Outside the transaction: a refused claim may have withdrawn the decision, and that must commit.
     if not granted:
         waiting = "It waits for the switch, for its target or for the actions that it follows."
@@ -40,8 +40,7 @@ def _repeats(batch: Batch, decision: Decision, claim_id: str | None) -> bool:
 
 
 def _claim(batch: Batch, decision: Decision, claim_id: str | None) -> bool:
-    # Left ready, so that the agent can claim it the moment that the switch comes down.
-    if decision.state != State.READY or batch.switch(decision, batch.action(decision)) in PAUSES:
+    if decision.state != State.READY:
         return False
     free = [each for each, is_free in prerequisites.review(batch, [decision]) if is_free]
     holders = claim.take_targets(batch, free)
@@ -61,11 +60,13 @@ def report(decision_id: UUID, result: Report) -> Decision:
         attempt, outcome = attempts[-1], OUTCOMES[result]
         if attempt.reported and attempt.outcome == outcome:
             return decision
-        if decision.closed:
+        if attempt.outcome not in ("", Outcome.UNKNOWN):
             raise TooLate(f"It is already closed as {decision.state}.")
         detail = f"The agent reported “{result}”."
         send.end(batch, attempt, Written(outcome, detail), reported=True)
-        if outcome == Outcome.APPLIED:
+        if decision.closed:  # a person settled it in the meantime
+            send.arrived_late(batch, decision, attempt)
+        elif outcome == Outcome.APPLIED:
             decision.finding = Finding.SAID_APPLIED
             batch.move(decision, State.REPORTED, "The agent says that its tool ran. Sayso cannot confirm it.")
         elif outcome == Outcome.NOT_APPLIED:

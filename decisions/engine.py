@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections import Counter
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 
@@ -68,13 +69,12 @@ class Engine:
         room = min(BATCH_SIZE, THREADS - len(self._out))
         try:
             busy = self._busy_actions()
-            batches = turns.pick(room, leaving=busy) if room > 0 else []
+            picked = self._start(turns.pick(room, leaving=busy)) if room > 0 else 0
         except turns.DATABASE_TROUBLE as error:
             self._lost_database(error)
             return
         self._left_some = bool(busy) or room <= 0
-        self._may_be_work |= room > 0 and sum(len(batch.decisions) for batch in batches) >= room
-        self._start(batches)
+        self._may_be_work |= room > 0 and picked >= room
 
     def _busy_actions(self) -> Q:
         busy = Q()
@@ -85,13 +85,16 @@ class Engine:
                 busy |= Q(tenant=tenant_id, action__in=names)
         return busy
 
-    def _start(self, batches: list[Batch]) -> None:
-        """Only ever called with batches that have committed."""
+    def _start(self, batches: Iterable[Batch]) -> int:
+        """Makes the calls of batches that have committed, and counts their decisions."""
+        count = 0
         for batch in batches:
+            count += len(batch.decisions)
             self._may_be_work |= batch.leaves_work
             for call in batch.calls:
                 self._out.add(call)
                 self._pool.submit(self._make, call)
+        return count
 
     def _make(self, call: Call) -> None:
         try:

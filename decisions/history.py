@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Q
 
 from decisions.models import Decision
-from decisions.states import SUCCEEDED, State
+from decisions.states import SUCCEEDED, Finding, State
 from policy.describe import Description
 from policy.rulebook import Rulebook
 
@@ -21,7 +21,8 @@ _RAN_OR_EDITED = (
     State.COMPENSATED,
     State.SUPERSEDED,
 )
-_COLUMNS = ("tenant", "action", "target", "state", "reasons", "repeat_hash", "fingerprint")
+_MAY_BE_OUT = (State.EXECUTING, State.VERIFYING, State.COMPENSATING, State.OUTCOME_UNKNOWN, State.RECONCILING)
+_COLUMNS = ("id", "tenant", "action", "target", "state", "reasons", "repeat_hash", "fingerprint")
 
 
 class Recent:
@@ -32,7 +33,10 @@ class Recent:
             return
         since = now - MEMORY
         hashes = [decision.repeat_hash for decision, found in described if not found.action.definition.repeatable]
-        repeated = Q(repeat_hash__in=hashes, closed_at__gt=since, state__in=_RAN_OR_EDITED)
+        # That nothing happened may rest on an agent's word alone.
+        ran = Q(closed_at__gt=since) & (Q(state__in=_RAN_OR_EDITED) | Q(finding=Finding.SAID_NOT_APPLIED))
+        may_have_run = Q(closed_at=None) & (Q(state__in=_MAY_BE_OUT) | Q(uncertain=True))
+        repeated = Q(repeat_hash__in=hashes) & (ran | may_have_run)
         overruled = Q(target__in={found.target for _, found in described}, overruled_at__gt=since)
         tenants = {decision.tenant_id for decision, _ in described}
         found = Decision.objects.filter(repeated | overruled, tenant__in=tenants)
@@ -40,7 +44,7 @@ class Recent:
         for row in sorted(rows, key=lambda row: row.closed_at or now, reverse=True):
             if row.overruled_at and row.overruled_at > since:
                 self._overruled[row.tenant, row.action, row.target].append(row)
-            elif row.state in _RAN_OR_EDITED:
+            else:
                 self._repeats[row.repeat_hash].append(row)
 
     def rejected_for(self, decision: Decision, described: Description) -> str | None:
@@ -53,15 +57,26 @@ class Recent:
 
     def precedents(self, decision: Decision, described: Description, book: Rulebook) -> list[str]:
         overruled = self._overruled[decision.tenant_id, decision.action, described.target]
-        repeats = [] if described.action.definition.repeatable else self._repeats[decision.repeat_hash]
+        repeats = self._repeats_of(decision, described)
         return [
             *(_repeat(row, book) for row in repeats[:MOST_SHOWN]),
             *(_overruling(row, book) for row in overruled[:MOST_SHOWN]),
         ]
 
+    def last_ran_at(self, decision: Decision, described: Description) -> str | None:
+        ran = (row for row in self._repeats_of(decision, described) if row.closed_at and row.state != State.SUPERSEDED)
+        return next((row.closed_at.isoformat() for row in ran), None)
+
+    def _repeats_of(self, decision: Decision, described: Description) -> list[Any]:
+        repeats = [] if described.action.definition.repeatable else self._repeats[decision.repeat_hash]
+        return [row for row in repeats if row.id != decision.id]
+
 
 def _repeat(row: Any, book: Rulebook) -> str:
-    what = "was edited by a reviewer" if row.state == State.SUPERSEDED else "already went out"
+    if not row.closed_at:
+        return "The same proposal has been sent, and its result is not yet known."
+    told: dict[str, str] = {State.SUPERSEDED: "was edited by a reviewer", State.FAILED: "was said not to have run"}
+    what = told.get(row.state, "already went out")
     return f"The same proposal {what} at {book.local_time(row.closed_at)}."
 
 

@@ -1,11 +1,10 @@
 """The engine's two transactions: picking up what is due, and taking the results of its calls."""
 
 import logging
-import traceback
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
-from typing import TypeVar
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db import InterfaceError, OperationalError
@@ -14,11 +13,13 @@ from django.utils import timezone
 
 from decisions import faults
 from decisions.batch import LEASE, Batch, Call, locked
+from decisions.logs import without_message
 from decisions.models import Decision, Escalation
 from decisions.stages import claim, compensate, gate, outcome, reconcile, route, send, shadow, verify
 from decisions.states import State
 
-STAGES: dict[str, Callable[[Batch, Sequence[Decision]], None]] = {
+Stage = Callable[[Batch, Sequence[Decision]], None]
+STAGES: dict[str, Stage] = {
     State.PROPOSED: route.recheck,
     State.DEFERRED: route.recheck,
     State.AWAITING_HUMAN: gate.attend,
@@ -43,64 +44,75 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-def pick(limit: int, *, leaving: Q) -> list[Batch]:
+def pick(limit: int, *, leaving: Q) -> Iterator[Batch]:
+    """Yields each batch as it commits, so that trouble with a later one loses none of its calls."""
     due = Decision.objects.filter(next_action_at__lte=timezone.now()).exclude(leaving)
     oldest = due.order_by("next_action_at")[:limit]
-    try:
-        return [_pick(oldest)]
-    except DATABASE_TROUBLE:
-        raise
-    except Exception:
-        # One at a time, so that one bad row doesn't hold up the rest.
-        ids = list(oldest.values_list("id", flat=True))
-        return [batch for each in ids if (batch := _alone(each, _pick, due.filter(pk=each)))]
+    return _together_or_alone(
+        _pick, oldest, lambda: [(each, due.filter(pk=each)) for each in oldest.values_list("id", flat=True)]
+    )
 
 
 def _pick(due: QuerySet[Decision]) -> Batch:
     with locked(due, skip_locked=True) as batch:
-        by_stage = defaultdict(list)
+        # Claims first: they take targets, which come before meters in the order of locks.
+        by_stage: dict[Stage, list[Decision]] = {claim.begin: []}
         for decision in batch.decisions.values():
             faults.reach("pick.locked")
-            by_stage[STAGES[decision.state]].append(decision)
+            by_stage.setdefault(STAGES[decision.state], []).append(decision)
         for stage, decisions in by_stage.items():
-            stage(batch, decisions)
+            if decisions:
+                stage(batch, decisions)
     return batch
 
 
-def finish(calls: Sequence[Call]) -> list[Batch]:
-    try:
-        return [_finish(calls)]
-    except DATABASE_TROUBLE:
-        raise
-    except Exception:
-        return [batch for call in calls if (batch := _alone(call.decision.id, _finish, [call]))]
+def finish(calls: Sequence[Call]) -> Iterator[Batch]:
+    """Safe to repeat: a result that was already taken is passed over."""
+    return _together_or_alone(_finish, calls, lambda: [(call.decision.id, [call]) for call in calls])
 
 
 def _finish(calls: Sequence[Call]) -> Batch:
     with locked(Decision.objects.filter(id__in=[call.decision.id for call in calls]).order_by("id")) as batch:
         batch.breakers.record([connector for call in calls for connector in call.connectors])
         by_stage = defaultdict(list)
-        for call in calls:
-            decision = batch.decisions[call.decision.id]
-            # A read counts only under its lease. What a write did is a fact, whoever holds the lease now.
-            if call.is_write or decision.lease == call.lease:
-                if isinstance(call.result, Exception):
-                    raise call.result
-                by_stage[call.then].append((decision, call.result))
-        for stage, results in by_stage.items():
-            stage(batch, results)
+        # Writes first, since a late result ends the lease of a read that was made without knowing of it.
+        for call in sorted(calls, key=lambda call: not call.is_write):
+            by_stage[call.then].append(call)
+        for stage, returned in by_stage.items():
+            if results := list(_that_count(batch, returned)):
+                stage(batch, results)
     return batch
 
 
-def _alone(decision_id: UUID, turn: Callable[[T], Batch], work: T) -> Batch | None:
+def _that_count(batch: Batch, calls: Sequence[Call]) -> Iterator[tuple[Decision, Any]]:
+    """A read counts only under its lease. What a write did is a fact, whoever holds the lease now."""
+    for call in calls:
+        decision = batch.decisions[call.decision.id]
+        if call.is_write or decision.lease == call.lease:
+            if isinstance(call.result, Exception):
+                raise call.result
+            yield decision, call.result
+
+
+def _together_or_alone(
+    turn: Callable[[T], Batch], whole: T, parts: Callable[[], list[tuple[UUID, T]]]
+) -> Iterator[Batch]:
+    """If the whole raises, each decision gets a turn of its own, so that one bad row doesn't hold up the rest."""
     try:
-        return turn(work)
-    except Exception as error:
-        # The message is left out, because it may quote a record.
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        log.error("Decision %s met %s and was set aside.\n%s", decision_id, type(error).__name__, frames)
-        _set_aside(decision_id)
-        return None
+        yield turn(whole)
+        return
+    except DATABASE_TROUBLE:
+        raise
+    except Exception:
+        singles = parts()
+    for decision_id, part in singles:
+        try:
+            yield turn(part)
+        except DATABASE_TROUBLE:
+            raise
+        except Exception as error:
+            log.error("Decision %s was set aside. %s", decision_id, without_message(error))
+            _set_aside(decision_id)
 
 
 def _set_aside(decision_id: UUID) -> None:

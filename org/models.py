@@ -37,10 +37,10 @@ class Tenant(models.Model):
     money_ref = models.BigIntegerField(null=True, blank=True)
     quorum_limit = models.BigIntegerField(null=True, blank=True)
     security_contact = models.EmailField(null=True, blank=True)
-    # These rise with each change of set-up, and of switches and signatures, so that every process knows
-    # when its own copy is old.
     revision = models.PositiveIntegerField(default=0)
-    controls_revision = models.PositiveIntegerField(default=0)
+    # New with each change of set-up, switch or signature, so that every process knows when its copy is old.
+    # A counter would be used again after a rollback, and bring back what that transaction had cached.
+    stamp = models.UUIDField(default=uuid4)
 
     def __str__(self) -> str:
         return self.name

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
+from uuid import uuid4
 
 from django.db.models import Max
 
@@ -31,7 +32,7 @@ def activate(
     reason: str = "",
 ) -> Activation:
     """The caller holds `store.lock_for_change`. `by` is a person, or the operator's account name."""
-    tenant.revision += 1
+    tenant.revision, tenant.stamp = tenant.revision + 1, uuid4()
     tenant.save()
     actions, ruleset = _action_versions(tenant, file), _ruleset_version(tenant, file)
     person = by if isinstance(by, Person) else None

@@ -31,8 +31,11 @@ class Controls:
 
     def level(self, agent: str, connection: str | None) -> str:
         """The highest of the switches that bear on a decision."""
+        return max(self.levels(agent, connection), key=LEVELS.index)
+
+    def levels(self, agent: str, connection: str | None) -> list[str]:
         scopes = ((Switch.Scope.TENANT, ""), (Switch.Scope.AGENT, agent), (Switch.Scope.CONNECTION, connection or ""))
-        return max((self.switches.get(scope, LEVELS[0]) for scope in scopes), key=LEVELS.index)
+        return [self.switches.get(scope, LEVELS[0]) for scope in scopes]
 
     def signers(self, action: Action, subject: str | None) -> dict[str, list[dict[str, Any]]]:
         """By authorization, those who signed for this version of the action and whom it is not about."""

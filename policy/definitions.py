@@ -101,7 +101,7 @@ class ActionDefinition(Definition):
     reversibility: Fraction
     visibility: Annotated[Visibility, any_case(str.lower)]
     reads: dict[Identifier, str] = {}
-    fresh_for: Period = timedelta(minutes=15)
+    fresh_for: Annotated[Period, Field(ge=timedelta(seconds=10))] = timedelta(minutes=15)
     depends_on: tuple[Cel, ...] = ()
     require: tuple[Requirement, ...] = ()
     write: Write | None = None

@@ -49,9 +49,11 @@ class Circumstances(NamedTuple):
     admitted: bool = False  # it has been at a gate, or authorized
     asked: bool = False  # it has been at a gate
     edited: bool = False
+    practice: bool = False
     reserved: bool = False  # an attempt may be out, and holds its share of every cap
     rejected_for: str | None = None  # a reviewer's reason for rejecting this same proposal within a day
     precedents: Sequence[str] = ()  # recent history that a person must see
+    last_ran_at: str | None = None  # when the same proposal last did
     requested_by: str | None = None  # the person whose recorded request it answers
 
     switch: str = "NORMAL"

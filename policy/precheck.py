@@ -159,13 +159,13 @@ def _authorize(case: _Case, result: Precheck, *, always_quiet: bool) -> None:
     stale = elevations.staleness(case.findings)
     result.elevations = [*soft, *for_quorum, *hard, *([stale] if stale and radius.band != "low" else [])]
 
-    if result.policy_class is Class.AUTONOMOUS and not result.elevations:
+    # Once a person has been asked, it is theirs: it never slips out from under them.
+    if result.policy_class is Class.AUTONOMOUS and not (result.elevations or known.asked):
         result.verdict, result.quorum = Verdict.EXECUTE, 0
         result.authority = {"kind": "rule", "rules": [rule.id for rule, _, _ in case.resolution.winners]}
         return
 
     result.policy_class = Class.PROPOSE_CONFIRM
-    # Once a person has been asked, it is theirs: it never slips out from under them.
     cover = None
     if not (hard or stale or known.asked):
         gate = book.gate(case.owed.gate)
@@ -191,7 +191,7 @@ def _authorize(case: _Case, result: Precheck, *, always_quiet: bool) -> None:
 def _is_practice(case: _Case) -> bool:
     known = case.known
     is_new = not (known.admitted or known.edited or case.ask.compensates)
-    return is_new and "SHADOW" in (known.switch, known.graduation)
+    return is_new and (known.practice or "SHADOW" in (known.switch, known.graduation))
 
 
 def _rule_reasons(resolution: Resolution) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db import connection, transaction
 
@@ -19,7 +19,7 @@ from policy.rules import Ruleset
 
 
 def current(tenant: Tenant) -> Rulebook:
-    return rulebook(tenant.id, tenant.revision)
+    return _stamped(tenant.id, tenant.revision, tenant.stamp)
 
 
 class InForce(NamedTuple):
@@ -28,7 +28,7 @@ class InForce(NamedTuple):
 
 
 def in_force(tenant: Tenant) -> InForce:
-    return _in_force(tenant.id, tenant.revision, tenant.controls_revision)
+    return _in_force(tenant.id, tenant.revision, tenant.stamp)
 
 
 def hold_current(tenant_ids: Iterable[UUID]) -> dict[UUID, InForce]:
@@ -39,13 +39,13 @@ def hold_current(tenant_ids: Iterable[UUID]) -> dict[UUID, InForce]:
         cursor.execute(
             "SELECT pg_advisory_xact_lock_shared(key) FROM unnest(%s::bigint[]) key", [list(map(lock_key, ids))]
         )
-        cursor.execute("SELECT id, revision, controls_revision FROM org_tenant WHERE id = ANY(%s::uuid[])", [ids])
+        cursor.execute("SELECT id, revision, stamp FROM org_tenant WHERE id = ANY(%s::uuid[])", [ids])
         return {row[0]: _in_force(*row) for row in cursor.fetchall()}
 
 
 @lru_cache(maxsize=1_024)
-def _in_force(tenant_id: UUID, revision: int, controls_revision: int) -> InForce:
-    return InForce(rulebook(tenant_id, revision), Controls.load(tenant_id))
+def _in_force(tenant_id: UUID, revision: int, stamp: UUID) -> InForce:
+    return InForce(_stamped(tenant_id, revision, stamp), Controls.load(tenant_id))
 
 
 @contextmanager
@@ -54,8 +54,8 @@ def changing_controls(tenant: Tenant) -> Iterator[None]:
     with transaction.atomic():
         lock_for_change(tenant)
         yield
-        tenant.controls_revision += 1
-        tenant.save(update_fields=["controls_revision"])
+        tenant.stamp = uuid4()
+        tenant.save(update_fields=["stamp"])
 
 
 def lock_for_change(tenant: Tenant) -> None:
@@ -71,16 +71,27 @@ def lock_key(tenant_id: UUID) -> int:
 
 @lru_cache(maxsize=1_024)
 def rulebook(tenant_id: UUID, revision: int) -> Rulebook:
+    """Of a revision that is known to have committed, as that of a stored pre-check has."""
+    return _stamped(tenant_id, revision, None)
+
+
+@lru_cache(maxsize=1_024)
+def _stamped(tenant_id: UUID, revision: int, stamp: UUID | None) -> Rulebook:
     if not revision:  # made in the browser, with nothing registered yet
         tenant = Tenant.objects.get(pk=tenant_id)
         return Rulebook(
             tenant_id, 0, tenant.timezone, tenant.currency, None, None, Directory({}), {}, {}, {}, {}, Ruleset([])
         )
-    activation = Activation.objects.select_related("ruleset").defer("file").get(tenant=tenant_id, revision=revision)
+    return _activated(Activation.objects.values_list("id", flat=True).get(tenant=tenant_id, revision=revision))
+
+
+@lru_cache(maxsize=1_024)
+def _activated(activation_id: int) -> Rulebook:
+    activation = Activation.objects.select_related("ruleset").defer("file").get(pk=activation_id)
     setting, ruleset = activation.setting, activation.ruleset
     return Rulebook(
-        tenant_id=tenant_id,
-        revision=revision,
+        tenant_id=activation.tenant_id,
+        revision=activation.revision,
         timezone=setting["timezone"],
         currency=setting["currency"],
         money_ref=setting["money_ref"],

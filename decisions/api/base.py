@@ -14,6 +14,7 @@ from rest_framework.exceptions import APIException
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from decisions.logs import without_message
 from decisions.refusals import Refusal
 from org import tokens
 from org.access import Actor
@@ -67,7 +68,7 @@ class Route(APIView):
             case OperationalError() | InterfaceError():
                 log.warning("A request met %s.", type(exc).__name__)
                 return problem_reply(503, "The database did not answer. Send the same request again.")
-        log.error("A request failed.", exc_info=exc)
+        log.error("A request failed. %s", without_message(exc))
         return problem_reply(500, "Sayso failed. The operator's log has the cause.")
 
 

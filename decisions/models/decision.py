@@ -29,6 +29,7 @@ class Decision(models.Model):
     repeat_hash = models.CharField(max_length=64)  # of the tenant, action and params
     fingerprint = models.CharField(max_length=64)  # of those, the agent and the case
     parent = models.OneToOneField("self", models.PROTECT, null=True, related_name="compensator")
+    practice = models.BooleanField(default=False)  # proposed under SHADOW, so it is never sent
     editors = ArrayField(models.UUIDField(), default=list)
 
     # From the latest pre-check.
@@ -83,11 +84,7 @@ class Decision(models.Model):
             models.Index(name="decision_recent", fields=["tenant", "-id"]),
             models.Index(name="decision_open", fields=["tenant", "state", "deadline"], condition=Q(closed_at=None)),
             models.Index(name="decision_waiting", fields=["tenant", "target"], condition=Q(state=State.READY)),
-            models.Index(
-                name="decision_repeats",
-                fields=["repeat_hash", "closed_at"],
-                condition=Q(closed_at__isnull=False),
-            ),
+            models.Index(name="decision_repeats", fields=["repeat_hash", "closed_at"]),
             models.Index(
                 name="decision_overruled",
                 fields=["tenant", "target", "overruled_at"],

@@ -95,6 +95,7 @@ class Attempt(models.Model):
     started_at = models.DateTimeField()
     key_honoured_until = models.DateTimeField(null=True)
 
+    carried_key = models.BooleanField(default=False)  # so that a lookup could find it
     outcome = models.CharField(max_length=16, default="")  # blank while it is out
     reported = models.BooleanField(default=False)  # by whoever sent it; otherwise presumed from silence
     retryable = models.BooleanField(default=False)

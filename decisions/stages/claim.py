@@ -6,11 +6,12 @@ from datetime import datetime
 from decisions import approvals, faults, holds, prerequisites, rationing
 from decisions.batch import Batch, Results
 from decisions.models import Attempt, Decision, Precheck
-from decisions.stages import disclose, precheck, route, send, undo
+from decisions.stages import disclose, precheck, route, send, undo, waiting
 from decisions.stages.precheck import Checked
 from decisions.states import State
 from decisions.timing import FALLBACK_POLL
 from policy.effects import Expectation
+from policy.precheck import PAUSES
 
 
 def begin(batch: Batch, decisions: Sequence[Decision]) -> None:
@@ -53,6 +54,8 @@ def wait_in_line(batch: Batch, decision: Decision, *, until: datetime | None) ->
         batch.wait(decision, min(decision.deadline, until or decision.deadline))
     elif lapses := approvals.void_lapsed(batch, decision):
         route.ask_a_person(batch, decision, *lapses)
+    elif paused := PAUSES.get(batch.switch(decision, batch.action(decision))):
+        waiting.pause(batch, decision, paused)
     else:
         batch.move(decision, State.WITHDRAWN, "It waited too long for its turn. Nothing was sent.")
 

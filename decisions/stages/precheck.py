@@ -94,7 +94,7 @@ def _is_stale(batch: Batch, decision: Decision, observation: Observation) -> boo
     if action is None or observation.action_id is None:
         return False
     age = batch.now - observation.ended_at
-    return observation.action_id != action.id or age > min(OLDEST_READ, action.definition.fresh_for)
+    return observation.action_id != action.id or age > OLDEST_READ
 
 
 def store(batch: Batch, checked: Checked) -> Precheck:
@@ -123,13 +123,9 @@ def is_news(batch: Batch, checked: Checked) -> bool:
     if checked.decision.state == State.PROPOSED:
         return True
     last, result = batch.prechecks.of(checked.decision)[-1], checked.result
-    return (last.verdict, last.digest, last.quorum, last.result["paused"], _contents(last.sources)) != (
-        result.verdict,
-        result.digest or "",
-        result.quorum,
-        result.paused,
-        _contents(checked.observation.sources),
-    )
+    then = (last.verdict, last.digest, last.quorum, last.result["reasons"], last.result["paused"])
+    now = (result.verdict, result.digest or "", result.quorum, result.reasons, result.paused)
+    return then != now or _contents(last.sources) != _contents(checked.observation.sources)
 
 
 def _contents(sources: dict[str, Any]) -> list[str]:
@@ -151,7 +147,8 @@ def adopt(batch: Batch, checked: Checked, row: Precheck | None) -> None:
     if result.policy_class:
         decision.policy_class = strictest(result.policy_class, Class(decision.policy_class or Class.AUTONOMOUS))
     if not decision.action_version_id and (action := batch.book(decision).actions.get(decision.action)):
-        decision.gate, decision.action_version_id = action.definition.gate or "", action.id
+        decision.action_version_id = action.id
+        decision.gate = "" if decision.proposal.get("requested_by_human") else action.definition.gate or ""
     if described := result.description:
         assert result.digest
         if decision.admitted and decision.digest != result.digest:
@@ -165,8 +162,9 @@ def adopt(batch: Batch, checked: Checked, row: Precheck | None) -> None:
             result.needs_owner,
             result.scores,
         )
+        is_confidential = checked.known.requested_by and result.policy_class in (Class.HUMAN_ONLY, Class.DENY)
         # What a person asked about in confidence is no business of the gate's reviewers.
-        decision.gate = "" if result.verdict is verdict.Verdict.ROUTE_PACKET else result.route["gate"]
+        decision.gate = "" if is_confidential else result.route["gate"]
         decision.route = result.route | {"shadow": result.shadow or decision.route.get("shadow", False)}
         decision.read_at = checked.observation.ended_at
         decision.precheck_id = row.id if row else decision.precheck_id

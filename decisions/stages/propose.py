@@ -13,6 +13,7 @@ from decisions.batch import Batch
 from decisions.models import Decision, ProposalKey
 from decisions.refusals import KeyReused
 from org.models import Agent
+from policy import store
 from receipts.canonical import digest
 
 RACES_ALLOWED = 5
@@ -72,6 +73,7 @@ def _store(agent: Agent, proposals: Sequence[tuple[str, dict[str, Any]]]) -> lis
         if (known := keys.get(key)) is None:
             decision = still_open.setdefault(fresh.fingerprint, fresh)
             if decision is fresh:
+                decision.practice = _is_under_shadow(agent, decision.action)
                 batch.open(decision)
             keys[key] = ProposalKey(agent=agent, key=key, body_hash=body_hash, decision=decision)
             batch.insert(keys[key])
@@ -84,3 +86,10 @@ def _store(agent: Agent, proposals: Sequence[tuple[str, dict[str, Any]]]) -> lis
     if batch.leaves_work:
         wakeups.after_commit()
     return answers
+
+
+def _is_under_shadow(agent: Agent, name: str) -> bool:
+    """Settled now, since the pre-check may be put off until the switch has come down."""
+    book, controls = store.in_force(agent.tenant)
+    action = book.actions.get(name)
+    return "SHADOW" in controls.levels(agent.name, action.definition.connection if action else None)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
@@ -12,7 +13,7 @@ from connectors.interface import Connector, Found, Missing, Outcome, Reading
 from decisions import approvals, rationing
 from decisions.batch import Batch, Results
 from decisions.models import Attempt, Decision, Escalation
-from decisions.stages import claim, precheck, send, verify
+from decisions.stages import claim, precheck, record, send, verify
 from decisions.stages.observe import Observation, Sources, read_again
 from decisions.states import State
 from decisions.timing import backoff
@@ -74,8 +75,8 @@ def _judge(batch: Batch, results: Results) -> None:
             batch.note(decision, "reconcile.found", "The provider has a record of this write.")
             applied.append(decision)
         elif _shows(batch, decision, expectation, look.observation):
-            # If the provider doesn't know the key, someone else may have made the same change.
-            decision.verification = {"is_ours": not isinstance(look.lookup, Missing)}
+            # Someone else may have made the same change, so it is never reversed.
+            decision.verification = {"is_ours": False}
             batch.note(decision, "reconcile.found", "The expected change is there.")
             applied.append(decision)
         elif _is_safe_to_resend(batch, decision, expectation, look):
@@ -96,7 +97,8 @@ def _is_safe_to_resend(batch: Batch, decision: Decision, expectation: Expectatio
     """ "Not found" is not "not executed": the request may still be on its way."""
     attempts = batch.attempts.of(decision)
     last = attempts[-1]
-    if len(attempts) >= MOST_ATTEMPTS or look.observation.world.unreadable:
+    # Once a person has been told that it stopped, checking again only reads.
+    if len(attempts) >= MOST_ATTEMPTS or decision.verification.get("gave_up") or look.observation.world.unreadable:
         return False
     if last.outcome == Outcome.NOT_APPLIED and not (last.retry_at and last.retry_at <= batch.now):
         return False
@@ -105,6 +107,7 @@ def _is_safe_to_resend(batch: Batch, decision: Decision, expectation: Expectatio
     has_settled = (
         settles is not None
         and isinstance(look.lookup, Missing)
+        and all(each.carried_key for each in unknown)
         # A silent worker may only be paused, with its request still to come.
         and all(each.reported and each.ended_at and each.ended_at + settles <= look.started_at for each in unknown)
     )
@@ -129,7 +132,8 @@ def _resend(batch: Batch, observed: Results) -> None:
     for checked, expectation in zip(checks, expected, strict=True):
         decision, result = checked.decision, checked.result
         given = [each for each in approvals.live(batch, decision) if not approvals.lapse(batch, decision, each)]
-        is_authorized = result.verdict is Verdict.EXECUTE or (
+        # Its share of a cap was reserved under one authority, and no other can stand in for that.
+        is_authorized = (result.verdict is Verdict.EXECUTE and _same_authority(batch, decision, result.authority)) or (
             result.verdict is Verdict.ROUTE_PROPOSE
             and result.quorum <= decision.quorum
             and result.needs_owner <= decision.needs_owner
@@ -143,13 +147,18 @@ def _resend(batch: Batch, observed: Results) -> None:
             _keep_looking(batch, decision, checked.observation.started_at, checked.observation)
 
 
+def _same_authority(batch: Batch, decision: Decision, authority: dict[str, Any] | None) -> bool:
+    first = record.authority(batch, decision)
+    return all((first or {}).get(name) == (authority or {}).get(name) for name in ("kind", "id"))
+
+
 def _keep_looking(batch: Batch, decision: Decision, looked_at: datetime, seen: Observation) -> None:
     assert decision.deadline
     # Always twice, even if Sayso was down for all of the time allowed.
     if looked_at >= decision.deadline and decision.polls:
         for snapshot in seen.snapshots(decision.tenant_id):
             batch.insert(snapshot)
-        decision.verification = {"checked_at": batch.now.isoformat(), "sources": seen.sources}
+        decision.verification = {"checked_at": batch.now.isoformat(), "sources": seen.sources, "gave_up": True}
         no_sign = "The provider shows no sign of it, which does not prove that it never arrived."
         _give_up(batch, decision, seen.world.unreadable or no_sign)
     else:

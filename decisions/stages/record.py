@@ -15,7 +15,7 @@ from receipts.chain import Entry, Personal, seal
 if TYPE_CHECKING:
     from decisions.batch import Batch
 
-PUBLIC_RESULT = ("outcome", "class", "scores", "quorum", "needs_owner", "authority", "route", "shadow")
+PUBLIC_RESULT = ("outcome", "class", "quorum", "needs_owner", "authority", "route", "shadow")
 
 
 def seal_receipts(batch: "Batch", closed: Sequence[Decision]) -> None:
@@ -51,7 +51,9 @@ def _source_sets(batch: "Batch", decision: Decision) -> list[dict[str, Any]]:
 
 def _body(batch: "Batch", decision: Decision, events: list[Event], snapshots: Snapshots) -> dict[str, Any]:
     about, prechecks = _about(decision), batch.prechecks.of(decision)
-    book = store.rulebook(decision.tenant_id, prechecks[-1].revision) if prechecks else batch.book(decision)
+    book = batch.book(decision)
+    if prechecks and prechecks[-1].revision != book.revision:
+        book = store.rulebook(decision.tenant_id, prechecks[-1].revision)
     hashes = {source["hash"]: None for sources in _source_sets(batch, decision) for source in sources.values()}
     said = {name: getattr(decision, name) for name in ("action", "params", "intent", "case")}
     derived = {name: getattr(decision, name) for name in ("target", "subject", "amount", "currency", "digest")}
@@ -72,7 +74,7 @@ def _body(batch: "Batch", decision: Decision, events: list[Event], snapshots: Sn
         "snapshots": [Personal({"hash": each, "value": snapshots.by_hash[each]}, about) for each in hashes],
         "prechecks": [_precheck(row, about) for row in prechecks],
         "human": _human(batch, decision),
-        "authority": _authority(batch, decision),
+        "authority": authority(batch, decision),
         "attempts": [_attempt(attempt, about) for attempt in batch.attempts.of(decision)],
         "effect_key": str(decision.id),
         "verification": {
@@ -112,7 +114,7 @@ def _action(batch: "Batch", decision: Decision) -> dict[str, Any] | None:
     }
 
 
-def _authority(batch: "Batch", decision: Decision) -> dict[str, Any] | None:
+def authority(batch: "Batch", decision: Decision) -> dict[str, Any] | None:
     """On whose word the last attempt went out."""
     attempts = batch.attempts.of(decision)
     claims = (row for row in batch.prechecks.of(decision) if attempts and row.id == attempts[-1].precheck_id)
@@ -129,9 +131,20 @@ def _precheck(row: Precheck, about: tuple[str, ...]) -> dict[str, Any]:
         "at": _time(row.at),
         "revision": row.revision,
         **public,
+        "scores": _coarse(result["scores"]),
         # An error's text may quote a record.
         "rule_evaluations": [each | {"error": bool(each["error"])} for each in evaluations],
         "details": Personal(result | {"rule_errors": errors, "sources": row.sources, "inputs": row.inputs}, about),
+    }
+
+
+def _coarse(scores: dict[str, Any]) -> dict[str, Any]:
+    """The figures stay with the personal details, since the amount and the people can be worked out from them."""
+    if not scores:
+        return {}
+    return scores | {
+        "blast_radius": {"band": scores["blast_radius"]["band"]},
+        "novelty": {"first_of_kind": scores["novelty"]["first_of_kind"]},
     }
 
 

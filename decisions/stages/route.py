@@ -1,7 +1,7 @@
 """Route: sends a checked decision where its verdict and its approvals say."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from decisions import approvals, asking, prerequisites
 from decisions.batch import Batch, Results
@@ -34,10 +34,9 @@ def is_cleared(batch: Batch, checked: Checked, row: Precheck | None) -> bool:
     if result.verdict in (Verdict.REJECT, Verdict.ANOMALY):
         _refuse(batch, checked, was_accepted=bool(earlier_digest))
         return False
-    if has_changed := decision.admitted and earlier_digest != decision.digest:
-        approvals.void(batch, approvals.live(batch, decision))
-        decision.hold_until = None
-        batch.note(decision, "digest.changed")
+    has_changed = decision.admitted and earlier_digest != decision.digest
+    if has_changed and not _start_again(batch, decision):
+        return False
 
     match result.verdict:
         case Verdict.EXECUTE_SHADOW:
@@ -54,6 +53,21 @@ def is_cleared(batch: Batch, checked: Checked, row: Precheck | None) -> bool:
     return False
 
 
+def _start_again(batch: Batch, decision: Decision) -> bool:
+    """Voids the approvals and the hold of the old digest. False if that has happened too often."""
+    approvals.void(batch, approvals.live(batch, decision))
+    batch.note(decision, "digest.changed")
+    decision.returns += decision.asked or decision.hold_until is not None
+    decision.hold_until = None
+    if decision.returns <= MOST_RETURNS:
+        return True
+    summary = "The facts keep changing before it can go out. Nothing was sent."
+    batch.move(decision, State.FAILED_SAFE, summary)
+    batch.escalate(decision, Escalation.Kind.KEEPS_CHANGING, summary)
+    batch.released.append(decision)
+    return False
+
+
 def _is_paused(batch: Batch, checked: Checked) -> bool:
     if checked.result.paused:
         waiting.pause(batch, checked.decision, checked.result.paused)
@@ -63,16 +77,13 @@ def _is_paused(batch: Batch, checked: Checked) -> bool:
 def _is_approved(batch: Batch, checked: Checked, has_changed: bool, *, is_news: bool) -> bool:
     decision, notices = checked.decision, []
     if has_changed and decision.asked:
-        decision.returns += 1
         notices.append("This changed after it was first shown, so it needs a fresh look.")
-        if decision.returns > MOST_RETURNS:
-            summary = "The facts keep changing while people decide. Nothing was sent."
-            batch.move(decision, State.FAILED_SAFE, summary)
-            batch.escalate(decision, Escalation.Kind.KEEPS_CHANGING, summary)
-            batch.released.append(decision)
-            return False
     if decision.asked:
         notices += approvals.void_lapsed(batch, decision)
+        if ran_at := checked.known.last_ran_at:
+            # Whoever approved before then could not have known that this would be a second one.
+            given = approvals.live(batch, decision)
+            approvals.void(batch, [each for each in given if each.at < datetime.fromisoformat(ran_at)])
         if decision.state != State.ON_HOLD and approvals.suffice(decision, approvals.live(batch, decision)):
             return True
     if decision.state != State.ON_HOLD and (notices or is_news or decision.state not in AT_GATE):
@@ -86,6 +97,7 @@ def ask_a_person(batch: Batch, decision: Decision, *reasons: str) -> None:
         if decision.state == State.READY:
             batch.released.append(decision)
         decision.admitted = decision.asked = True
+        decision.quorum = max(decision.quorum, 1)
         decision.hold_until = None
         batch.move(decision, State.AWAITING_HUMAN, *(reasons or decision.reasons), deadline=batch.now + decision.expiry)
     waiting.rest(batch, decision)

@@ -40,6 +40,8 @@ def dispatch(batch: Batch, checked: Checked, attempt: Attempt) -> None:
     connector = batch.connector(decision)
     request = action.request(checked.ask.scope(world=dict(checked.observation.world.records), amount=decision.amount))
     assert request
+    attempt.carried_key = connector.key_lasts is not None or checked.ask.key in repr(request)
+    batch.save(attempt)
     batch.call(
         decision,
         partial(_send, connector, request, checked.ask.key, attempt, send_by=batch.now + SEND_WITHIN),
@@ -74,7 +76,7 @@ def record_results(batch: Batch, results: Results) -> None:
         was_awaited = not attempt.outcome
         end(batch, attempt, sent.written, reported=True)
         if not was_awaited:
-            _arrived_late(batch, decision, attempt)
+            arrived_late(batch, decision, attempt)
         elif attempt.outcome in ACCEPTED:
             accepted.append(decision)
         elif attempt.outcome == Outcome.UNKNOWN or decision.uncertain:
@@ -86,7 +88,7 @@ def record_results(batch: Batch, results: Results) -> None:
 
 
 def end(batch: Batch, attempt: Attempt, written: Written, *, reported: bool) -> None:
-    attempt.outcome, attempt.detail = written.outcome, written.detail.replace("\0", "")
+    attempt.outcome, attempt.detail = written.outcome, written.detail
     attempt.status, attempt.reply, attempt.retryable = written.status, written.reply, written.retryable
     attempt.ended_at, attempt.reported = batch.now, reported
     wait = max(written.retry_after or timedelta(), timedelta(seconds=2 ** (attempt.number - 1)))
@@ -127,8 +129,8 @@ def _retry_or_fail(batch: Batch, decision: Decision, attempt: Attempt) -> None:
         batch.move(decision, State.FAILED, attempt.detail, "Nothing happened at the provider.")
 
 
-def _arrived_late(batch: Batch, decision: Decision, attempt: Attempt) -> None:
-    """The worker was only paused, and another has since taken the decision over."""
+def arrived_late(batch: Batch, decision: Decision, attempt: Attempt) -> None:
+    """Whoever sent it was only paused, and the decision has moved on without them."""
     if decision.closed:
         details = {"attempt": attempt.number, "outcome": attempt.outcome}
         batch.addenda.append(record.addendum(decision, "late_result", details, private={"reply": attempt.reply}))
@@ -136,7 +138,7 @@ def _arrived_late(batch: Batch, decision: Decision, attempt: Attempt) -> None:
             batch.escalate(
                 decision,
                 Escalation.Kind.REPAIR,
-                "It was settled as not done, but the provider did accept it.",
+                "It was settled as not done, but word has since come that it was.",
             )
         return
     batch.note(decision, "attempt.late_result", attempt.detail)

@@ -19,7 +19,7 @@ from tests.connectors.scripted import reply, then_hang_up
         (reply(204, b""), None),
         (reply(200, b"[9007199254740991, -9007199254740992]"), [2**53 - 1, "-9007199254740992"]),
         (reply(200, b"9" * 5_000), "9" * 5_000),
-        (reply(200, rb'"\ud83d\ude00\u0000"'), "😀\0"),
+        (reply(200, rb'"\ud83d\ude00\u0000"'), "😀\ufffd"),
         (reply(200, gzip.compress(b"[1]"), Content_Encoding="gzip"), [1]),
         (b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n[1\r\n1\r\n]\r\n0\r\n\r\n", [1]),
         (then_hang_up(b"HTTP/1.0 200 OK\r\n\r\n[1]"), [1]),

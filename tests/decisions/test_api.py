@@ -70,7 +70,8 @@ def test_no_personal_value_stands_in_the_chain_in_the_clear(desk):
 
     for private in ("Zoë", order, desk.email("lead"), "Lead", decision.digest):
         assert private not in decision.receipt.text + unknown.receipt.text
-    assert decision.precheck.sources["order"]["hash"] not in decision.receipt.text
+    for guessable in (decision.precheck.sources["order"]["hash"], str(decision.scores["blast_radius"]["money"])):
+        assert guessable not in decision.receipt.text
 
 
 @pytest.mark.parametrize(
@@ -195,3 +196,25 @@ def test_the_openapi_document_describes_a_real_answer(desk):
     assert "/api/v1/decisions/{decision_id}/responses" in document["paths"]
     assert decision.keys() == document["components"]["schemas"]["Decision"]["properties"].keys()
     Draft202012Validator(document | {"$ref": "#/components/schemas/Decision"}).validate(decision)
+
+
+def test_an_editor_can_read_the_edit_before_it_is_checked(desk):
+    order, decision = desk.refund()
+
+    edited = desk.respond(decision, "edit", params={"order_id": order, "cents": 5}).json()["superseded_by"]
+
+    assert desk.call("lead", "GET", f"/decisions/{edited}").json()["state"] == "proposed"
+
+
+@pytest.mark.parametrize(
+    ("schema", "value", "cause"),
+    [
+        ({"type": "string", "pattern": "^([a-z]+ ?)*$"}, "a" * 200 + "!", "does not match"),
+        ({"type": "array", "uniqueItems": True}, [{"n": n} for n in (*range(30_000), 29_999.0)], "more than once"),
+    ],
+    ids=["pattern", "unique"],
+)
+def test_input_that_would_hang_a_naive_validator_is_checked(desk, schema, value, cause):
+    desk.change_action("script.run", params={"properties": {"name": {"type": "string"}, "value": schema}})
+
+    assert cause in desk.propose("script.run", {"name": "x", "value": value}).reasons[0]

@@ -306,3 +306,58 @@ def test_an_outage_of_a_day_withdraws(desk):
     desk.wait(days=1, seconds=1)
 
     assert fresh(decision).state == "withdrawn"
+
+
+def test_not_found_means_nothing_if_the_write_never_carried_the_key(desk):
+    desk.change_action(
+        "order.refund_keyless", lookup={"path": "/effects/{key}", "settles": "PT9S"}, expect=[], depends_on=[]
+    )
+    order, decision = desk.refund(Fault.LOSE_REPLY, action="order.refund_keyless")
+    desk.answer(decision)
+
+    desk.wait(minutes=2, steps=8)
+
+    assert (fresh(decision).state, len(desk.shop.effects(order))) == ("failed_safe", 1)
+
+
+def test_f02_the_twin_of_an_unknown_write_says_so_and_is_asked_about_again(desk):
+    desk.change_action("order.refund_keyless", depends_on=[])
+    order, first = desk.refund(Fault.LAND_LATE, action="order.refund_keyless")
+    desk.answer(first)
+    desk.wait(minutes=2, steps=4)
+    _, twin = desk.refund(order=order, action="order.refund_keyless", case="another")
+    assert "its result is not yet known" in twin.reasons[-1]
+    desk.answer(twin)
+    desk.shop.release()
+
+    settle(desk, first, Resolution.HAPPENED)
+
+    assert (fresh(twin).state, len(desk.shop.effects(order))) == ("awaiting_human", 1)
+    assert "already went out" in fresh(twin).reasons[-1]
+    assert desk.answer(fresh(twin)).state == "verified"
+
+
+def test_a_retry_does_not_outlive_its_approval(desk):
+    order, decision = desk.refund(Fault.THROTTLE)
+    desk.answer(decision)
+
+    desk.wait(days=2)
+
+    assert (fresh(decision).state, desk.shop.effects(order)) == ("awaiting_human", [])
+
+
+def test_checking_again_only_reads(desk):
+    order, decision = desk.refund(Fault.LOSE_REQUEST)
+    desk.answer(decision)
+    desk.switch("HALT")
+    desk.wait(minutes=2, steps=4)
+    desk.switch("NORMAL")
+
+    settle(desk, decision, Resolution.CHECK_AGAIN)
+    desk.wait(seconds=10, steps=3)
+
+    assert (fresh(decision).state, len(desk.shop.requests(order))) == ("failed_safe", 1)
+
+
+def test_a_nul_hides_no_part_of_a_record(desk):
+    assert desk.refund(order=desk.shop.add_order(status="delivered\0, then returned"))[1].state == "denied"

@@ -1,5 +1,6 @@
 import pytest
 
+from decisions import settling
 from receipts.reading import opened
 from tests.support.desk import fresh
 
@@ -73,3 +74,29 @@ def test_one_tool_at_a_time_holds_a_target(desk, ready):
     assert post(desk, second, "claim").status_code == 409
     post(desk, ready, "report", result="not_applied")
     assert post(desk, second, "claim").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("resolution", "state", "open_items"), [("check_again", "reported", 0), ("did_not_happen", "failed", 1)]
+)
+def test_a_report_that_crosses_with_a_persons_settlement_still_counts(desk, ready, resolution, state, open_items):
+    post(desk, ready, "claim")
+    desk.wait(minutes=10, steps=2)
+    settling.settle(desk.person("lead"), ready.escalations.get(), settling.Resolution(resolution), "Looked.")
+
+    assert post(desk, ready, "report", result="applied").json()["state"] == state
+    assert ready.escalations.filter(settled_at=None).count() == open_items
+
+
+def test_a_lost_grant_is_not_given_again_under_halt(desk, ready):
+    post(desk, ready, "claim", claim_id="first-try")
+    desk.switch("HALT")
+
+    assert post(desk, ready, "claim", claim_id="first-try").status_code == 409
+
+
+def test_a_repeat_shows_that_the_first_was_only_said_not_to_have_run(desk, ready):
+    post(desk, ready, "claim")
+    post(desk, ready, "report", result="not_applied")
+
+    assert "was said not to have run" in desk.propose("script.run", ready.params).reasons[-1]

@@ -95,3 +95,11 @@ def test_a_packet_is_delivered_in_practice_mode_and_marked(desk):
     desk.work()
 
     assert (fresh(packet).state, fresh(packet).route["shadow"]) == ("packet_prepared", True)
+
+
+def test_the_gates_reviewers_never_see_it_even_while_its_facts_cannot_be_read(desk):
+    desk.shop.unreadable.add(order := desk.shop.add_order())
+
+    _, packet = desk.refund(order=order, action="order.raise_pay", requested_by_human=ask(desk))
+
+    assert (packet.state, desk.call("colleague", "GET", f"/decisions/{packet.id}").status_code) == ("deferred", 404)

@@ -196,3 +196,20 @@ def test_a_batch_costs_the_same_statements_however_many_it_holds(desk):
     statements(1)  # compiles the rulebook
 
     assert statements(2) == statements(30)
+
+
+def test_a_late_acknowledgement_stops_a_resend_that_comes_back_with_it(desk):
+    _, decision = desk.refund(Fault.ACCEPT_LATER)
+    desk.respond(decision, "approve")
+    [write] = one_turn(one_turn())
+    sent = write.run()
+    write.run = lambda: sent  # and then its worker pauses
+    desk.skip(seconds=26)
+    one_turn()
+    one_turn(one_turn())
+    desk.skip(seconds=2)
+    [read_for_the_resend] = one_turn(one_turn())
+
+    one_turn([read_for_the_resend, write])
+
+    assert [attempt.outcome for attempt in decision.attempts.all()] == ["PENDING"]

@@ -36,7 +36,8 @@ def test_i7_every_precheck_replays_to_the_same_answer_with_the_network_off(desk,
     desk.change_action("order.refund", amount="params.cents * 2")
     desk.shop.close()
     monkeypatch.setattr("connectors.registry.build", lambda _: pytest.fail("a provider was called"))
-    store.rulebook.cache_clear()
+    for cache in (store.rulebook, store._stamped, store._activated):
+        cache.cache_clear()
     desk.skip(days=400)
 
     call_command("replay", "acme", stdout=(output := StringIO()))

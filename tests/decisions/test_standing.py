@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 from django.utils import timezone
 
-from decisions import authorizing, meters
+from decisions import authorizing, meters, settling
 from decisions.authorizing import Status
 from decisions.engine import Engine
 from decisions.refusals import Changed, NotAllowed, Refusal
@@ -221,3 +221,29 @@ def test_a_reviewer_writes_one_only_for_what_they_review(desk):
     authorizing.write(desk.person("lead"), SMALL)
 
     assert shown(desk).status == Status.UNSIGNED
+
+
+def test_a_resend_cannot_borrow_another_authorization(desk):
+    grant(desk)
+    desk.apply(standing=[desk.file["standing"][0] | {"id": "tiny", "total": 1}])
+    order, decision = desk.refund(Fault.LOSE_REQUEST, cents=2_000)
+    authorizing.revoke(desk.person("owner"), "small")
+
+    desk.wait(minutes=2, steps=8)
+
+    assert (fresh(decision).state, desk.shop.effects(order)) == ("failed_safe", [])
+
+
+def test_a_hold_that_keeps_restarting_stops_and_can_be_put_to_a_person(desk):
+    grant(desk)
+    order, decision = desk.refund(cents=1, action="order.refund_held")
+    for _ in range(4):
+        desk.shop.orders[order]["refunded"] += 1
+        desk.wait(hours=1)
+    assert fresh(decision).state == "failed_safe"
+
+    settling.settle(desk.person("lead"), decision.escalations.get(), settling.Resolution.ASK_AGAIN, "")
+
+    assert (fresh(decision).quorum, desk.answer(fresh(decision)).state) == (1, "holding")
+    desk.wait(hours=1)
+    assert fresh(decision).state == "verified"

@@ -128,3 +128,33 @@ def test_records_that_never_answer_cannot_keep_the_breaker_open_for_the_rest(des
     desk.wait(minutes=3, steps=36)
 
     assert fresh(healthy).state == "awaiting_human"
+
+
+def test_what_was_proposed_under_shadow_never_runs_for_real(desk):
+    desk.earn()
+    desk.switch("SHADOW", agent="bot")
+    desk.shop.unreadable.add(dark := desk.shop.add_order())
+    _, put_off = desk.tag(order=dark, **SURE)
+    desk.switch("HALT")
+    _, halted = desk.tag(**SURE)
+    _, follower = desk.refund(after=[str(halted.id)])
+
+    desk.switch("NORMAL")
+    desk.switch("NORMAL", agent="bot")
+    desk.shop.unreadable.clear()
+    desk.wait(minutes=1)
+
+    assert [fresh(each).state for each in (put_off, halted, follower)] == ["shadowed"] * 3
+
+
+def test_halt_does_not_lose_a_tool_that_waits_for_its_agent(desk):
+    standing = {"id": "all", "actions": ["script.run"], "count": 9, "per": "P1D", "until": "2099-01-01"}
+    desk.apply(standing=[standing | {"signed_by": [desk.email("owner")]}])
+    decision = desk.propose("script.run", {"name": "x"})
+    desk.switch("HALT")
+
+    desk.wait(days=3, steps=3)
+    desk.switch("NORMAL")
+    desk.work()
+
+    assert fresh(decision).state == "ready"

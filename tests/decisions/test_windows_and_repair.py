@@ -157,3 +157,17 @@ def test_another_tenants_decision_cannot_be_followed(desk, other_desk):
     other_desk.answer(theirs)
 
     assert desk.tag(after=[str(theirs.id)])[1].state == "denied"
+
+
+def test_a_change_that_someone_else_may_have_made_is_not_reversed(desk):
+    order, decision = desk.tag(Fault.LOSE_REQUEST)
+    desk.answer(decision)
+    desk.shop.orders[order].update(tags=["late"], note="Tagged by hand.")
+
+    desk.wait(seconds=1)
+
+    assert (fresh(decision).state, desk.shop.orders[order]["tags"]) == ("repair_escalated", ["late"])
+
+
+def test_another_agents_decision_cannot_be_followed(desk):
+    assert desk.tag(who="tagger", after=[str(desk.refund()[1].id)])[1].state == "denied"

@@ -1,11 +1,12 @@
 """Changes made in the browser have none of the operator's powers."""
 
 import pytest
+from django.db import transaction
 from django.utils import timezone
 
 from connectors import registry
 from connectors.models import Connection
-from policy import editing
+from policy import editing, store
 
 
 @pytest.fixture
@@ -37,3 +38,14 @@ def test_nothing_is_taken_from_the_environment(edit):
     edit(lambda file: file["connections"]["shop"].update(headers={"X-Key": "${SAYSO_SESSION_KEY}"}))
 
     assert headers() == {"X-Key": "${SAYSO_SESSION_KEY}"}
+
+
+def test_a_change_that_is_rolled_back_leaves_nothing_in_force(desk, edit):
+    with transaction.atomic():
+        edit(lambda file: file["rules"].clear())
+        assert store.in_force(desk.tenant).book.ruleset.rules == []
+        transaction.set_rollback(True)
+
+    desk.apply(rules=[{"id": "freeze", "actions": ["*"], "class": "DENY", "reason": "Audit."}])
+
+    assert desk.refund()[1].reasons == ["Audit."]
