@@ -53,6 +53,8 @@ def _run(arguments: list[str]) -> int:
     if name == "verify":
         return _verify(arguments[1:])
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    # It lets anyone in with no password, so nothing but `serve --demo` may set it.
+    os.environ.pop("SAYSO_DEMO", None)
     if name in MANAGED:
         from config.one_off import run_managed
 

@@ -4,14 +4,15 @@ import os
 import signal
 import sys
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from http.client import HTTPConnection, HTTPException
 from typing import NoReturn
 from urllib.parse import urlsplit
 
 from config import locks, startup
 from config.console import progress
-from config.demo_isolation import isolate_demo
+from config.demo.isolation import isolate_demo
 from config.home import Home
 from config.services import postgres, valkey
 from config.services.supervisor import Child, Supervisor, python_module
@@ -36,7 +37,8 @@ def serve(host: str, port: int, *, demo: bool) -> None:
             supervisor = stack.enter_context(Supervisor([held]))
             _start_services(home, supervisor)
             startup.share(home)
-        _start_roles(supervisor, host, port, address)
+        with _demo(supervisor) if demo else nullcontext():
+            _start_roles(supervisor, host, port, address)
         _announce()
         while True:
             time.sleep(0.5)
@@ -63,6 +65,19 @@ def _start_services(home: Home, supervisor: Supervisor) -> None:
     progress("Bringing the database up to date…")
     startup.migrate()
     startup.require_redis()
+
+
+@contextmanager
+def _demo(supervisor: Supervisor) -> Iterator[None]:
+    """The shop starts before the worker, so that it stops after it. The agent fills the inbox once that is up."""
+    from config.demo import staging
+
+    progress("Opening the demo's shop…")
+    this_round = staging.resume_or_start()
+    child = Child("The demo's shop", python_module("config.demo"))
+    supervisor.start(child)
+    yield
+    supervisor.wait_until(this_round.staged.exists, child)
 
 
 def _start_roles(supervisor: Supervisor, host: str, port: int, address: str) -> None:
@@ -95,6 +110,8 @@ def _announce() -> None:
     from org import first_owner
 
     print(f"\nSayso is running at {settings.SAYSO_URL}  (Ctrl-C stops it)", flush=True)
+    if settings.SAYSO_DEMO:
+        print("This is the demo, with a fictional shop. The address signs you in as its support lead.", flush=True)
     if link := first_owner.link():
         print(f"Create the first owner with this one-time link, which lasts a day:\n{link}", flush=True)
     connection.close()

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import environ
@@ -105,7 +106,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
 ]
 
-TEMPLATES = [
+TEMPLATES: list[dict[str, Any]] = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [_shipped("templates")],
@@ -153,3 +154,9 @@ ALLAUTH_TRUSTED_PROXY_COUNT = env.int("SAYSO_PROXY_COUNT", default=0)
 
 REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema"}
 SPECTACULAR_SETTINGS = {"TITLE": "Sayso", "VERSION": "1", "OAS_VERSION": "3.1.0", "SERVE_INCLUDE_SCHEMA": False}
+
+if SAYSO_DEMO:
+    ROOT_URLCONF = "config.demo.urls"
+    TEMPLATES[0]["OPTIONS"]["context_processors"].append("config.demo.banner.banner_context")
+    # Cookies ignore the port, so the usual name would sign the visitor out of a real install on this machine.
+    SESSION_COOKIE_NAME = "sayso_demo_session"

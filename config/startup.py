@@ -9,7 +9,7 @@ from config import keys
 from config.errors import SetupError
 from config.home import Home, write_private
 
-SHARED_WITH_COMMANDS = ("DATABASE_URL", "REDIS_URL", "SAYSO_URL", "SAYSO_PRIVATE_HOSTS", "SAYSO_DEMO")
+SHARED_WITH_COMMANDS = ("DATABASE_URL", "REDIS_URL", "SAYSO_URL", "SAYSO_PRIVATE_HOSTS")
 MIGRATION_LOCK = (0, 1)
 
 

@@ -1,0 +1,1 @@
+"""The scripted agent. It reaches Sayso through the REST API alone."""

@@ -1,0 +1,32 @@
+"""The proposals that the agent makes about a case."""
+
+from typing import Any
+
+from config.demo.agent.cases import Case
+
+Proposal = dict[str, Any]
+
+
+def refund(case: Case) -> Proposal:
+    return _about(case, "order.refund", {"order_id": case.number, "cents": case.cents}, case.aim) | {
+        "evidence": [f"{case.customer} wrote: “{case.message}”"],
+        "self_confidence": 0.85,
+        "what_would_make_me_wrong": case.doubt,
+    }
+
+
+def reply(case: Case, refund_id: str) -> Proposal:
+    params = {"ticket_id": case.number, "text": case.reply}
+    return _about(case, "ticket.reply", params, "Tell the customer, once the refund is paid.") | {"after": [refund_id]}
+
+
+def replacement(case: Case) -> Proposal:
+    return _about(case, "order.replace", {"order_id": case.number}, case.aim)
+
+
+def tag(case: Case, name: str) -> Proposal:
+    return _about(case, "ticket.tag", {"ticket_id": case.number, "tag": name}, f"File the ticket under “{name}”.")
+
+
+def _about(case: Case, action: str, params: dict[str, Any], intent: str) -> Proposal:
+    return {"action": action, "params": params, "intent": intent, "case": case.number}
