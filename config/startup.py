@@ -40,31 +40,37 @@ def address_of(host: str, port: int) -> str:
 def set_up_django(home: Home) -> None:
     import django
 
-    _require_url("DATABASE_URL", "postgres", "postgresql")
-    _require_url("REDIS_URL", "redis", "rediss")
-    _require_url("SAYSO_URL", "https", "http")
+    _require_url("DATABASE_URL", "postgres://user:password@host:5432/name", "postgres", "postgresql")
+    _require_url("REDIS_URL", "redis://:password@host:6379/0", "redis", "rediss")
+    _require_url("SAYSO_URL", "https://sayso.example.com", "https", "http")
+    if not os.environ.get("SAYSO_PROXY_COUNT", "0").isdecimal():
+        raise SetupError("SAYSO_PROXY_COUNT must be a whole number.")
     os.environ |= keys.load(home)
     django.setup()
 
 
-def _require_url(name: str, *schemes: str) -> None:
+def _require_url(name: str, example: str, *schemes: str) -> None:
     if not os.environ.get(name):
         os.environ.pop(name, None)
         return
     try:
         parts = urlsplit(os.environ[name])
         is_sound = parts.scheme in schemes and parts.port != 0
+        # Postgres may be reached by a Unix socket, which has no host.
+        is_sound &= bool(parts.path.strip("/") if name == "DATABASE_URL" else parts.hostname)
     except ValueError:
         is_sound = False
     if not is_sound:
-        raise SetupError(f"{name} must be an address that starts with {schemes[0]}://.")
+        raise SetupError(f"{name} must be an address such as {example}.")
 
 
 def require_database() -> None:
-    from django.db import OperationalError, connection
+    from django.db import OperationalError, ProgrammingError, connection
 
     try:
         connection.ensure_connection()
+    except ProgrammingError:
+        raise SetupError("DATABASE_URL has an option after its `?` that Postgres doesn't take.") from None
     except OperationalError as error:
         cause = str(error).splitlines()[0].rpartition("failed: ")[2].removeprefix("FATAL:").strip()
         where = f"{connection.settings_dict['HOST']}:{connection.settings_dict['PORT'] or 5432}"
@@ -77,6 +83,8 @@ def require_redis() -> None:
     try:
         with redis.Redis.from_url(os.environ["REDIS_URL"], socket_timeout=3, socket_connect_timeout=3) as client:
             client.ping()
+    except (TypeError, ValueError):
+        raise SetupError("REDIS_URL has an option after its `?` that Redis doesn't take.") from None
     except redis.RedisError as error:
         raise SetupError(f"Sayso can't reach Redis ({str(error).rstrip('.')}); check REDIS_URL.") from None
 

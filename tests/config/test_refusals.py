@@ -59,7 +59,18 @@ def test_unreachable_redis(deaf_port):
     assert "can't reach Redis" in serve(REDIS_URL=f"redis://:hunter2@127.0.0.1:{deaf_port}/0")
 
 
-@pytest.mark.parametrize("name", ["DATABASE_URL", "REDIS_URL", "SAYSO_URL", "SAYSO_SECRET_KEYS", "SAYSO_SIGNING_KEY"])
+@pytest.mark.parametrize("ending", ["", "/sayso?colour=red", "x/sayso"])
+def test_database_url_with_a_mistake(deaf_port, ending):
+    assert serve(DATABASE_URL=f"postgres://me:hunter2@127.0.0.1:{deaf_port}{ending}").startswith("DATABASE_URL")
+
+
+def test_redis_url_with_an_unknown_option(deaf_port):
+    assert serve(REDIS_URL=f"redis://:hunter2@127.0.0.1:{deaf_port}/0?colour=red").startswith("REDIS_URL has an option")
+
+
+@pytest.mark.parametrize(
+    "name", ["DATABASE_URL", "REDIS_URL", "SAYSO_URL", "SAYSO_PROXY_COUNT", "SAYSO_SECRET_KEYS", "SAYSO_SIGNING_KEY"]
+)
 def test_malformed_setting_is_named(name):
     with Install(**{name: "hunter2"}) as install:
         assert refusal(install, "public_key").startswith(f"{name} must be")

@@ -116,7 +116,20 @@ def test_commands_take_turns_to_start_postgres_when_serve_is_stopped(own):
     assert not (own.folder / "home/postgres/postmaster.pid").exists()
 
 
-def test_demo_leaves_the_real_home_alone(own):
-    own.start("--demo")
+def test_losing_redis_loses_only_time(own, shop):
+    own.start().apply(tenant_file("acme", shop.url))
+    agent, lead = own.token("acme", "--agent", "bot"), own.token("acme", "--person", "lead@acme.test")
+    order = shop.add_order()
+    proposal = {"action": "order.refund", "params": {"order_id": order, "cents": 100}, "intent": "Refund it."}
+    decision_id = own.call(agent, "POST", "/decisions", proposal, key="k").json()["id"]
+    approval = {"response": "approve", "digest": own.decision(agent, decision_id, "awaiting_human")["digest"]}
+    redis = next(pid for pid, command in processes.tree(own.process.pid).items() if "-server " in command)
 
-    assert [path.name for path in (own.folder / "home").iterdir()] == ["demo"]
+    # Frozen first, so that the approval's wake-up dies with it.
+    os.kill(redis, signal.SIGSTOP)
+    assert own.call(lead, "POST", f"/decisions/{decision_id}/responses", approval).status == 200
+    assert own.health() == (503, "Redis does not answer.")
+    os.kill(redis, signal.SIGKILL)
+
+    own.decision(agent, decision_id, "verified", seconds=60)
+    assert len(shop.requests(order)) == 1
