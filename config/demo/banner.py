@@ -39,7 +39,7 @@ def _banner(request: HttpRequest) -> dict[str, object]:
         return {"roles": ROLES}
     numbers = [case.number for case, _, _ in _STEPS] + [cases.OVER_THE_CEILING.number]
     found = Decision.objects.filter(tenant=viewer.person.tenant_id, case__in=numbers).exclude(action="ticket.tag")
-    rows = list(found.order_by("created_at").values_list("case", "id", "closed_at", named=True))
+    rows = list(found.order_by("created_at").only("case", "closed_at"))
     steps = []
     for case, title, hint in _STEPS:
         if own := [row for row in rows if row.case == case.number]:
