@@ -1,5 +1,6 @@
 """The kinds of value that definitions are made of."""
 
+import re
 from collections.abc import Callable
 from datetime import date, time, timedelta
 from typing import Annotated, Any, Literal
@@ -49,14 +50,23 @@ def _email(address: str) -> str:
     return address.lower()
 
 
-def text(longest: int, pattern: str | None = None) -> StringConstraints:
-    return StringConstraints(strip_whitespace=True, min_length=1, max_length=longest, pattern=pattern)
+def text(longest: int) -> StringConstraints:
+    return StringConstraints(strip_whitespace=True, min_length=1, max_length=longest)
+
+
+def made_of(pattern: str, in_words: str) -> AfterValidator:
+    def check(name: str) -> str:
+        if not re.fullmatch(pattern, name):
+            raise ValueError(f'"{name}" must be made of {in_words}')
+        return name
+
+    return AfterValidator(check)
 
 
 Cel = Annotated[str, text(4_000), BeforeValidator(_literal_as_source)]
-Name = Annotated[str, text(100, r"^[\w][\w.:-]*$")]
+Name = Annotated[str, text(100), made_of(r"\w[\w.:-]*", "letters, digits and _ . : -, with no spaces")]
 Label = Annotated[str, text(100)]
-Identifier = Annotated[str, text(100, r"^[A-Za-z_][A-Za-z0-9_]*$")]
+Identifier = Annotated[str, text(100), made_of(r"[A-Za-z_][A-Za-z0-9_]*", "letters, digits and _, for CEL to name it")]
 Glob = Annotated[str, text(200)]
 Sentence = Annotated[str, text(1_000)]
 Email = Annotated[str, text(254), AfterValidator(_email)]

@@ -45,6 +45,7 @@ PLAIN_WORDS = {
     "model_type": "must be a mapping of names to values",
     "int_type": "must be a whole number, with no quotes, separators or decimals",
     "float_type": "must be a number",
+    "string_too_short": "cannot be empty",
     "string_type": "must be text; put it in quotes",
 }
 

@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 from iso4217 import Currency
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from connectors import registry
 from policy.definitions import ActionDefinition, Budgets, Gate, Rule, Standing
-from policy.fields import Definition, Email, Glob, Label, MinorUnits, Name, any_case
+from policy.fields import Definition, Email, Glob, Label, MinorUnits, Name, any_case, made_of, text
 
 
 def _zone(name: str) -> str:
@@ -31,12 +31,12 @@ def _as_set(names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 Zone = Annotated[str, AfterValidator(_zone)]
-FullName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+FullName = Annotated[str, text(200)]
 RoleName = Annotated[Literal["owner", "admin", "reviewer", "auditor"], any_case(str.lower)]
 
 
 class TenantEntry(Definition):
-    slug: Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=63)]
+    slug: Annotated[str, text(63), made_of(r"[a-z0-9][a-z0-9_-]*", "lower-case letters, digits, - and _")]
     name: FullName
     timezone: Zone = "UTC"
     currency: Annotated[str, AfterValidator(_currency)] = "USD"

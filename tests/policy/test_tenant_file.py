@@ -47,6 +47,7 @@ def read_text(tmp_path, text, name="tenant.yaml", environment=ENVIRONMENT):
         (("rules", 0, "when"), 'params.order_id.matches("(")', "invalid regular expression"),
         (("rules", 0, "actions"), ["order.refnud"], "rules[0] (ceiling).actions[0]: there is no action"),
         (("rules", 0, "class"), "ALLOW", "rules[0] (ceiling).class: Input should be 'AUTONOMOUS'"),
+        (("tenant", "slug"), "Acme", 'tenant.slug: "Acme" must be made of lower-case letters'),
         (("tenant", "timezone"), "Mars/Olympus", "tenant.timezone"),
         (("tenant", "currency"), "DOLLARS", "tenant.currency"),
         (("tenant", "quorum_limit"), 10.5, "tenant.quorum_limit: must be a whole number"),
