@@ -1,16 +1,17 @@
 """A person changes the tenant's set-up in the browser. It passes the same checks as a file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import Any
 
 from django.db import transaction
 from pydantic import SecretStr
 
-from org.models import Person
+from org.models import Person, Role
 from policy import store
 from policy.activation import activate
 from policy.diff import Change, diff
+from policy.mistakes import BadFile, Mistake
 from policy.tenant_file import applying, reading
 from policy.tenant_file.current import current_file
 from policy.tenant_file.schema import TenantFile
@@ -30,10 +31,27 @@ def edit(person: Person, change: Callable[[dict[str, Any]], None], *, now: datet
         document["tenant"]["slug"] = tenant.slug
         _clear_moved_secrets(before, document)
         after = reading.parse(document)
+        if mistakes := list(_owners_touched(person, before, after)):
+            raise BadFile(mistakes, document)
         if changes := diff(before.outline(), after.outline()):
             applying.match(tenant, after, now)
             activate(tenant, after, changes, by=person, now=now, reason=reason)
     return changes
+
+
+def _owners_touched(person: Person, before: TenantFile, after: TenantFile) -> Iterator[Mistake]:
+    """An owner answers every gate, so only an owner may decide who is one."""
+    owners = {each.email: each for each in before.people if Role.OWNER in each.roles}
+    if person.email in owners:
+        return
+    for index, each in enumerate(after.people):
+        if each.email in owners:
+            if each.as_json() != owners.pop(each.email).as_json():
+                yield Mistake(("people", index), "only an owner may change an owner")
+        elif Role.OWNER in each.roles:
+            yield Mistake(("people", index, "roles"), "only an owner may make someone an owner")
+    if owners:
+        yield Mistake(("people",), "only an owner may remove an owner")
 
 
 def _clear_moved_secrets(before: TenantFile, document: dict[str, Any]) -> None:
