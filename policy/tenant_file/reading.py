@@ -6,11 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
-from ruamel.yaml import YAML
-from ruamel.yaml.constructor import SafeConstructor
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from policy import ijson
+from policy import ijson, yaml_text
 from policy.mistakes import BadFile, Mistake, Place, from_validation
 from policy.tenant_file.checks import mistakes_in
 from policy.tenant_file.schema import TenantFile
@@ -18,14 +15,7 @@ from policy.tenant_file.schema import TenantFile
 LARGEST_FILE_BYTES = 16 * 2**20
 # Actions and rules are shown to reviewers and sealed into receipts, so no secret may be expanded into them.
 EXPANDED_SECTIONS = ("tenant", "people", "connections", "gates", "standing")
-_VARIABLE = re.compile(r"\$(\$)?\{([A-Za-z_]\w*)\}")
-
-
-class _Constructor(SafeConstructor):
-    """Leaves dates as text, as JSON does."""
-
-
-_Constructor.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
+_VARIABLE = re.compile(r"\$\$\{|\$\{([A-Za-z_]\w*)\}")
 
 
 def read(path: Path, environment: Mapping[str, str]) -> TenantFile:
@@ -56,36 +46,20 @@ def _load(path: Path) -> Any:
         if len(data) > LARGEST_FILE_BYTES:
             raise BadFile([Mistake((), f"the file is larger than {LARGEST_FILE_BYTES // 2**20} MiB")])
         text = data.decode("utf-8-sig")
-        if path.suffix.lower() == ".json":
-            return ijson.loads(text)
-        parser = YAML(typ="safe")
-        parser.Constructor = _Constructor
-        document = parser.load(text)
-        ijson.check(document)
-        return document
+        return ijson.loads(text) if path.suffix.lower() == ".json" else yaml_text.loads(text)
     except OSError as error:
         problem = f"the file cannot be read: {error.strerror}"
     except UnicodeDecodeError:
         problem = "the file is not UTF-8; save it with that encoding"
     except ijson.UnfitJSON as error:
         raise BadFile([Mistake(error.path, str(error))]) from None
-    except MarkedYAMLError as error:
-        mark = error.problem_mark or error.context_mark
-        # The parser's account of a repeated key quotes both values, which may be secrets.
-        cause = str(error.problem or error.context).partition(" with value")[0]
-        problem = f"line {mark.line + 1}, column {mark.column + 1}: {cause}"
-    except RecursionError:
-        problem = f"nested more than {ijson.DEEPEST} deep"
-    except (YAMLError, ValueError, TypeError) as error:
-        problem = f"not valid YAML: {str(error).splitlines()[0]}"
     raise BadFile([Mistake((), problem)])
 
 
 def _expand(value: Any, place: Place, environment: Mapping[str, str], document: Any) -> Any:
     def fill(found: re.Match[str]) -> str:
-        escaped, name = found.groups()
-        if escaped:
-            return found[0][1:]
+        if (name := found[1]) is None:
+            return "${"
         if not environment.get(name):
             raise BadFile([Mistake(place, f"the environment variable {name} is not set")], document)
         return environment[name]
