@@ -41,7 +41,7 @@ def prechecks_of(tenant: Tenant) -> QuerySet[Precheck]:
     return Precheck.objects.filter(decision__tenant=tenant)
 
 
-def _load(tenant: Tenant, rows: QuerySet[Precheck], *columns: str) -> Iterator[Stored]:
+def load(tenant: Tenant, rows: QuerySet[Precheck], *columns: str) -> Iterator[Stored]:
     wanted = ("at", "revision", "sources", "inputs", *columns, *(f"decision__{name}" for name in _ASK_COLUMNS))
     stream = rows.select_related("decision__agent").only(*wanted).order_by("id").iterator(CHUNK)
     while chunk := list(islice(stream, CHUNK)):
@@ -55,7 +55,7 @@ def _load(tenant: Tenant, rows: QuerySet[Precheck], *columns: str) -> Iterator[S
 
 def recompute(tenant: Tenant, rows: QuerySet[Precheck]) -> Iterator[tuple[Precheck, list[Change]]]:
     """Each stored pre-check, with how today's answer from the same inputs differs from it."""
-    for stored in _load(tenant, rows, "result"):
+    for stored in load(tenant, rows, "result"):
         again = precheck.run(stored.book, stored.ask, stored.world, stored.row.at, stored.known).as_json()
         then = {name: value for name, value in stored.row.result.items() if name != "preview"}
         yield stored.row, [] if then == again else diff(then, again)
@@ -135,22 +135,26 @@ def compare(tenant: Tenant, rows: QuerySet[Precheck], rules: Sequence[Rule]) -> 
     """Each proposal under the active rules and under these, with its world and its counters as they were."""
     rulesets = (store.current(tenant).ruleset, Ruleset(rules))
     books: dict[int, list[Rulebook]] = {}
-    for stored in _load(tenant, rows):
+    for stored in load(tenant, rows):
         row, decision = stored.row, stored.row.decision
         if row.revision not in books:
             books[row.revision] = [replace(stored.book, ruleset=ruleset) for ruleset in rulesets]
         described = precheck.examine(stored.book, stored.ask, stored.world, row.at)
         if not isinstance(described, Description):
             continue
-        # The rules are on trial, so a switch or a practice period of that day is left out.
-        graduation = "PROPOSE" if stored.known.graduation == "SHADOW" else stored.known.graduation
-        known = stored.known._replace(switch="NORMAL", graduation=graduation, floor="AUTONOMOUS")
+        known = on_trial(stored.known)
         active, draft = (
             precheck.judge(book, stored.ask, stored.world, row.at, described, known) for book in books[row.revision]
         )
         before, after = Treatment.of(active), Treatment.of(draft)
         shift = Shift.UNKNOWN if _lacks_a_fact(active, draft, known) else _shift(before, after)
         yield Comparison(decision.id, decision.action, row.at, shift, before, after, decision.state, decision.reasons)
+
+
+def on_trial(known: Circumstances) -> Circumstances:
+    """The rules are on trial, so a switch or a practice period of that day is left out."""
+    graduation = "PROPOSE" if known.graduation == "SHADOW" else known.graduation
+    return known._replace(switch="NORMAL", graduation=graduation, floor="AUTONOMOUS")
 
 
 def _lacks_a_fact(active: Result, draft: Result, known: Circumstances) -> bool:
