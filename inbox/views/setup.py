@@ -1,7 +1,6 @@
 """The page behind the first owner's link."""
 
 from typing import Any
-from zoneinfo import available_timezones
 
 from allauth.account.utils import perform_login
 from django import forms
@@ -11,22 +10,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
-from iso4217 import Currency
 
+from inbox import choices
 from inbox.sign_in import PASSWORD_HELP
 from org import first_owner
 from org.models import Login, Tenant
-
-
-def _time_zones() -> list[tuple[str, str]]:
-    places = sorted(name for name in available_timezones() if "/" in name and not name.startswith("Etc/"))
-    return [(name, name.replace("_", " ")) for name in ["UTC", *places]]
-
-
-def _currencies() -> list[tuple[str, str]]:
-    # Gold and the testing codes have no minor unit to count amounts in.
-    money = (currency for currency in Currency if currency.exponent is not None)
-    return sorted({(currency.code, f"{currency.code} – {currency.currency_name}") for currency in money})
 
 
 def _new_password(label: str, help_text: str = "") -> forms.CharField:
@@ -46,8 +34,8 @@ class SetupForm(forms.Form):
         error_messages={"invalid": "Use lower-case letters and digits, with hyphens between words."},
         widget=forms.TextInput({"autocapitalize": "none", "spellcheck": "false"}),
     )
-    timezone = forms.ChoiceField(label="Time zone", choices=_time_zones, initial="UTC")
-    currency = forms.ChoiceField(choices=_currencies, initial="USD")
+    timezone = forms.ChoiceField(label="Time zone", choices=choices.time_zones, initial="UTC")
+    currency = forms.ChoiceField(choices=choices.currencies, initial="USD")
     name = forms.CharField(label="Your name", max_length=200, widget=forms.TextInput({"autocomplete": "name"}))
     email = forms.EmailField(max_length=254, widget=forms.EmailInput({"autocomplete": "username"}))
     password = _new_password("Password", PASSWORD_HELP)
