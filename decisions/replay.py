@@ -144,7 +144,8 @@ def compare(tenant: Tenant, rows: QuerySet[Precheck], rules: Sequence[Rule]) -> 
             continue
         known = on_trial(stored.known)
         active, draft = (
-            precheck.judge(book, stored.ask, stored.world, row.at, described, known) for book in books[row.revision]
+            precheck.judge(book, stored.ask, stored.world, row.at, described, known, binding=False)
+            for book in books[row.revision]
         )
         before, after = Treatment.of(active), Treatment.of(draft)
         shift = Shift.UNKNOWN if _lacks_a_fact(active, draft, known) else _shift(before, after)

@@ -62,9 +62,19 @@ class _Case:
 
 
 def judge(
-    book: Rulebook, ask: Ask, world: World, now: datetime, described: Description, known: Circumstances
+    book: Rulebook,
+    ask: Ask,
+    world: World,
+    now: datetime,
+    described: Description,
+    known: Circumstances,
+    *,
+    binding: bool = True,
 ) -> Precheck:
-    """Steps 2 to 6: rules, budgets, scores, what they oblige, and the route. Each step can only tighten."""
+    """Steps 2 to 6: rules, budgets, scores, what they oblige, and the route. Each step can only tighten.
+
+    A result that is not `binding` has no digest, which is costly to make, so nobody can approve it.
+    """
     resolution = book.ruleset.resolve(ask.action, described.values)
     owed = obligations.merge(book, described.action, resolution)
     # Nothing that is rationed may stop Sayso from putting right what it did.
@@ -80,7 +90,7 @@ def judge(
         description=described,
         trace=resolution.trace,
         basis=basis,
-        digest=digest(basis),
+        digest=digest(basis) if binding else None,
         scores=_scores_as_json(case, world),
         evidence=vars(findings),
         route={
