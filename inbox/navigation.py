@@ -25,6 +25,7 @@ DESTINATIONS: tuple[Destination, ...] = (
     Destination("Inbox", "inbox", Permission.USE_INBOX, queue.count),
     Destination("Attention", "attention", Permission.SEE_ATTENTION, attention.count),
     Destination("Activity", "activity", Permission.SEE_ACTIVITY),
+    Destination("Admin", "admin:index", Permission.ADMINISTER),
 )
 
 

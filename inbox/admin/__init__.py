@@ -1,0 +1,1 @@
+"""Where an owner or admin changes the tenant's set-up. Nothing imports it until the URLs are loaded."""

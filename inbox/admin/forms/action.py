@@ -1,0 +1,89 @@
+from typing import get_args
+
+from inbox.admin.forms import fields
+from inbox.admin.forms.base import Entry
+from inbox.admin.forms.entry import EntryForm, Panel
+from policy.fields import Visibility
+
+SEEN_BY = dict(
+    zip(get_args(Visibility), ("One person", "A team", "The organisation", "Outsiders", "The public"), strict=True)
+)
+
+
+class ActionForm(EntryForm):
+    name = fields.Name("Name", "Agents propose it by this.", example="order.refund")
+    title = fields.Text("Title", "Reviewers see this.", example="Refund an order", required=True)
+    gate = fields.Choice("Gate", blank="The owners", among="gates")
+    family = fields.Text("Family", "Trust is earned by family. Default: the name up to its first dot.")
+    params = fields.Mapping("Params", "A JSON Schema, in YAML or JSON.", example="type: object", required=True)
+    target = fields.Code(
+        "Target", "CEL. One decision at a time acts on a target.", example='"order:" + params.order_id', required=True
+    )
+    subject = fields.Code("Who it is about", "Optional. CEL that gives an email.")
+
+    amount = fields.Code("Amount", "CEL, in minor units.", default="0")
+    currency = fields.Code("Currency", "CEL. Default: the organisation’s.")
+    people = fields.Code("People affected", "CEL: a number, or a list of emails.", default="1")
+    visibility = fields.Choice("Who sees the effect", choices=SEEN_BY)
+    reversibility = fields.Fraction("How hard to undo", "From 0, no trace, to 1, impossible.", required=True)
+    window = fields.Span("Time to undo", "Above 0.3, it is held back for this long.", example="1 hour")
+    compensator__action = fields.Choice("Undone by", blank="It cannot be undone", among="actions")
+    compensator__params = fields.Code("Params of the undo", "CEL.", example="params")
+
+    connection = fields.Choice("Connection", blank="None: the agent runs its own tool", among="connections")
+    write__method = fields.Choice("Method", blank="None", choices={m: m for m in ("POST", "PUT", "PATCH", "DELETE")})
+    write__path = fields.Code("Path", "Each `{…}` is CEL.", example="/orders/{params.order_id}/refunds")
+    write__body = fields.Code("Body", "CEL.", example="params")
+    lookup__path = fields.Code("Lookup path", "Optional. Finds a write whose reply was lost.", example="/effects/{key}")
+    lookup__settles = fields.Span("A write shows there within", example="5 minutes")
+    report_within = fields.Span("The agent reports within", "With no connection.", default="5 minutes")
+    purpose = fields.Text("Purpose", "Only for an action that reads and never writes.")
+
+    reads = fields.Mapping("Reads", "A path for each name, in order.", example="order: /orders/{params.order_id}")
+    depends_on = fields.Lines("An approval depends on", "CEL, one on each line.", example="world.order.status")
+    fresh_for = fields.Span("Facts stay fresh for", default="15 minutes")
+    require = fields.Yaml("Requirements", "A list, each with `that` (CEL) and `else` (the refusal).")
+    evidence = fields.Yaml(
+        "Evidence", "A list, each with `name`, and optionally `present`, `supports`, `as_of` and `fresh_for`."
+    )
+
+    expect = fields.Lines("Expected result", "CEL over `before`, `after` and `result`, one on each line.", wide=True)
+    may_change = fields.Lines("What may change", "Paths, one on each line. Empty: anything may.", wide=True)
+    frozen = fields.Flag("Nothing that was read may change")
+    outcome__after = fields.Span("Check again after", example="1 day")
+    outcome__that = fields.Code("It went well if", "CEL.")
+
+    outreach = fields.Flag("It is a message to people", "Message limits and quiet hours apply.")
+    quiet_waiver = fields.Code("Quiet hours are waived if", "CEL.")
+    money = fields.Lines("Values shown as money", "Paths, one on each line.", example="order.total")
+    repeatable = fields.Flag("The same proposal may be repeated within a day")
+
+    panels = (
+        Panel("The action", "name title gate family params target subject"),
+        Panel(
+            "Impact", "amount currency people visibility reversibility window compensator__action compensator__params"
+        ),
+        Panel(
+            "How it runs",
+            "connection write__method write__path write__body lookup__path lookup__settles report_within purpose",
+            folded=True,
+        ),
+        Panel("Before it runs", "reads depends_on fresh_for require evidence", folded=True),
+        Panel("After it runs", "expect may_change frozen outcome__after outcome__that", folded=True),
+        Panel("Messages and display", "outreach quiet_waiver money repeatable", folded=True),
+    )
+
+    def before_showing(self, entry: Entry) -> Entry:
+        shown = {name: value for name, value in entry.items() if (name, value) != ("compensator", "irreversible")}
+        # An empty list and no list mean opposite things, and an empty box can't tell them apart.
+        return shown | {"frozen": True, "may_change": None} if entry.get("may_change") == [] else shown
+
+    def before_saving(self, entry: Entry) -> Entry:
+        if entry.pop("frozen", None):
+            entry["may_change"] = []
+        return entry | {"compensator": entry.get("compensator", "irreversible")}
+
+    def clean_frozen(self) -> bool | None:
+        if self.cleaned_data["frozen"] and self.cleaned_data.get("may_change"):
+            self.add_error("may_change", "Empty this, or untick the box below.")
+        return self.cleaned_data["frozen"]

@@ -1,0 +1,33 @@
+from inbox import choices
+from inbox.admin.forms import fields
+from inbox.admin.forms.base import Entry
+from inbox.admin.forms.entry import EntryForm, Panel
+from policy.tenant_file.schema import TenantEntry
+
+
+class TenantForm(EntryForm):
+    key = None
+
+    name = fields.Text("Name", required=True)
+    timezone = fields.Choice("Time zone", choices=choices.time_zones)
+    security_contact = fields.Choice("Security contact", blank="The owners", among="people")
+    currency = fields.Choice(
+        "Currency", "Changing it converts no amount in a rule or a budget.", choices=choices.currencies
+    )
+    money_ref = fields.Money("An amount of the highest impact", "Empty: every amount counts as the highest.")
+    quorum_limit = fields.Money("Two approvals are needed over", "Empty: no such limit.")
+
+    panels = (
+        Panel("The organisation", "name timezone security_contact"),
+        Panel("Money", "money_ref quorum_limit currency"),
+    )
+
+    def before_showing(self, entry: Entry) -> Entry:
+        return {name: TenantEntry.model_fields[name].default for name in ("timezone", "currency")} | entry
+
+    def clean_currency(self) -> str:
+        """The amounts beside it are read in the currency that was just chosen."""
+        for field in self.fields.values():
+            if isinstance(field, fields.Money):
+                field.currency = self.cleaned_data["currency"]
+        return self.cleaned_data["currency"]

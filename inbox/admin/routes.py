@@ -1,0 +1,54 @@
+"""Every address under /admin."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from inbox.admin import sections
+from inbox.admin.sections import Section
+from inbox.admin.views import draft, entries, records, replay, rules, trial, versions
+
+
+class Route(NamedTuple):
+    path: str
+    view: Callable[..., Any]
+    name: str
+    given: dict[str, Any] = {}
+
+
+def _routes_of(section: Section) -> Iterator[Route]:
+    slug, base, given = section.slug, "/".join(section.path), {"section": section}
+    if section.key is None:
+        yield Route(f"/{base}/edit", entries.edit, f"{slug}_edit", given)
+        return
+    yield Route(f"/{base}/new", entries.edit, f"{slug}_new", given)
+    yield Route(f"/{base}/edit/<path:key>", entries.edit, f"{slug}_edit", given)
+    yield Route(f"/{base}/remove/<path:key>", entries.remove, f"{slug}_remove", given)
+
+
+ROUTES = (
+    Route("", rules.active, "index"),
+    Route("/", rules.to_index, "index_with_slash"),
+    Route("/draft", draft.show, "draft"),
+    Route("/draft/start", draft.start, "draft_start"),
+    Route("/draft/restart", draft.restart, "draft_restart"),
+    Route("/draft/discard", draft.discard, "draft_discard"),
+    Route("/draft/rules/new", rules.edit, "rules_new"),
+    Route("/draft/rules/edit/<str:key>", rules.edit, "rules_edit"),
+    Route("/draft/rules/remove/<str:key>", rules.remove, "rules_remove"),
+    Route("/draft/replay", replay.show, "replay"),
+    Route("/draft/replay/start", replay.start, "replay_start"),
+    Route("/draft/replay/continue", replay.go_on, "replay_continue"),
+    Route("/draft/replay.csv", replay.download, "replay_csv"),
+    Route("/draft/activate", replay.activate, "activate"),
+    Route("/try", trial.try_a_proposal, "try"),
+    Route("/versions", versions.history, "versions"),
+    Route("/versions/<int:number>", versions.show, "version"),
+    *(Route(f"/{each.slug}", entries.listing, each.slug, {"section": each}) for each in sections.LISTED),
+    Route("/budgets", entries.budgets, "budgets"),
+    Route("/organisation", entries.edit, "organisation", {"section": sections.ORGANISATION}),
+    *(route for each in (*sections.LISTED, *sections.OF_BUDGETS) for route in _routes_of(each)),
+    Route("/receipts", records.receipts, "receipts"),
+    Route("/receipts/<int:revision>", records.receipt, "receipt"),
+    Route("/export", records.export, "export"),
+    Route("/export.yaml", records.download, "export_yaml"),
+)

@@ -1,0 +1,47 @@
+"""The admin site. It has no ModelAdmin: a row saved directly would get no checks, no version and no receipt."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.admin import AdminSite
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, URLResolver, path
+
+from inbox.admin import menu
+from inbox.admin.routes import ROUTES
+from inbox.viewer import page, viewer_of
+from org.access import Permission, may
+from org.models import Person
+
+
+class SaysoAdmin(AdminSite):
+    def has_permission(self, request: HttpRequest) -> bool:
+        viewer = viewer_of(request)
+        return viewer is not None and may(viewer.person, Permission.ADMINISTER)
+
+    def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
+        """Calls `view(request, person, ...)`. Signing in is the product's own, as on every page."""
+
+        @page()
+        @wraps(view)
+        def guarded(request: HttpRequest, person: Person, **arguments: Any) -> HttpResponseBase:
+            if not self.has_permission(request):
+                raise PermissionDenied
+            response = view(request, person, **arguments)
+            if isinstance(response, TemplateResponse):
+                response.context_data = self.each_context(request) | (response.context_data or {})
+            return response
+
+        return guarded
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        return {"menu": menu.for_path(request.path)}
+
+    def get_urls(self) -> list[URLResolver | URLPattern]:
+        return [path(f"admin{route}", self.admin_view(view), given, name) for route, view, name, given in ROUTES]
+
+
+site = SaysoAdmin()
