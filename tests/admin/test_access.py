@@ -1,0 +1,119 @@
+import pytest
+from django.test import Client
+from django.urls import resolve
+
+from inbox.admin.site import site
+from inbox.models import RulesetDraft
+from org.models import Person
+from tests.admin.pages import Admin, set_up
+
+READ, WRITE, BOTH = {"GET"}, {"POST"}, {"GET", "POST"}
+# These name something that only acme has.
+OF_ONE_THING = {
+    "/admin/draft/rules/edit/acme-rule": BOTH,
+    "/admin/draft/rules/remove/acme-rule": BOTH,
+    "/admin/draft/replay.csv": READ,
+    "/admin/versions/2": BOTH,
+    "/admin/receipts/2": READ,
+    **{
+        f"/admin/{section}/{verb}/{name}": BOTH
+        for verb in ("edit", "remove")
+        for section, name in {
+            "actions": "acme.action",
+            "gates": "acme-gate",
+            "connections": "acme-api",
+            "people": "employee@acme.test",
+            "agents": "acme-agent",
+            "budgets/envelopes": "acme-budget",
+            "budgets/quotas": "acme-api",
+        }.items()
+    },
+}
+ADDRESSES = {
+    **dict.fromkeys(("/admin", "/admin/", "/admin/draft", "/admin/draft/replay", "/admin/versions"), READ),
+    **dict.fromkeys(("/admin/budgets", "/admin/receipts", "/admin/export", "/admin/export.yaml"), READ),
+    **{f"/admin/{section}": READ for section in ("actions", "gates", "connections", "people", "agents")},
+    **{f"/admin/{section}/new": BOTH for section in ("actions", "gates", "connections", "people", "agents")},
+    **{f"/admin/budgets/{page}": BOTH for page in ("edit", "envelopes/new", "quotas/new")},
+    **dict.fromkeys(("/admin/draft/rules/new", "/admin/try", "/admin/organisation"), BOTH),
+    **OF_ONE_THING,
+    **{
+        f"/admin/draft/{verb}": WRITE
+        for verb in ("start", "restart", "discard", "replay/start", "replay/continue", "activate")
+    },
+}
+
+
+@pytest.fixture(autouse=True)
+def acme(desk, admin):
+    desk.apply(
+        rules=[{"id": "acme-rule", "actions": ["order.untag"], "class": "DENY", "reason": "Acme says no."}],
+        actions={"acme.action": desk.file["actions"]["script.run"]},
+        gates={"acme-gate": {}},
+        connections={"acme-api": desk.file["connections"]["shop"]},
+        agents=[{"name": "acme-agent"}],
+        budgets={
+            "envelopes": {"acme-budget": {"actions": ["*"], "total": 1, "per": "P1D"}},
+            "quotas": {"acme-api": {"calls": 9, "per": "P1D"}},
+        },
+    )
+    admin.add_rule()
+    admin.replay()
+
+
+def test_every_admin_address_is_in_the_table():
+    assert {resolve(address).url_name for address in ADDRESSES} == {pattern.name for pattern in site.get_urls()}
+
+
+@pytest.mark.parametrize("who", ["owner", "admin"])
+def test_owners_and_admins_reach_every_page(desk, who):
+    client = desk.browser(who)
+    for address, methods in ADDRESSES.items():
+        assert client.get(address, follow=True).status_code == (200 if "GET" in methods else 405), address
+        status = client.post(address, {"days": 7}).status_code
+        assert status in ((200, 302) if "POST" in methods else (405,)), address
+
+
+@pytest.mark.parametrize("who", ["lead", "auditor", "employee"])
+def test_no_other_role_reaches_any(desk, who):
+    client = desk.browser(who)
+    for address in ADDRESSES:
+        assert (client.get(address).status_code, client.post(address).status_code) == (403, 403), address
+
+
+def test_a_visitor_is_sent_to_the_products_own_sign_in(admin):
+    for address in ADDRESSES:
+        assert Client().get(address).url.startswith("/login?next="), address
+    for stock in ("/admin/login/", "/admin/password_change/", "/admin/org/login/"):
+        assert admin.client.get(stock).status_code == 404
+
+
+def test_another_tenants_admin_sees_and_changes_nothing(desk, other_desk):
+    stranger, before, draft = Admin(other_desk.person("admin")), set_up(desk), RulesetDraft.objects.values().get()
+    for address, methods in ADDRESSES.items():
+        page = stranger.open(address)
+        if address in OF_ONE_THING:
+            assert page.status == 404, address
+        assert "acme" not in page.text.lower(), address
+        if "POST" in methods:
+            assert stranger.client.post(address, {"days": 7, "reason": "x", "tenant": "acme"}).status_code < 500
+    assert stranger.open(f"/admin/try?decision={desk.tag()[1].id}").status == 404
+    assert (set_up(desk), RulesetDraft.objects.filter(tenant=desk.tenant).values().get()) == (before, draft)
+
+
+def test_a_form_opened_in_one_tenant_is_not_saved_into_another(desk, other_desk, admin):
+    Person.objects.create(
+        tenant=other_desk.tenant, login=desk.person("admin").login, email=desk.email("admin"), name="A", roles=["admin"]
+    )
+    form = admin.open("/admin/gates/new").form("Save")
+    admin.client.post("/tenant", {"tenant": other_desk.tenant.id})
+
+    assert "another organisation" in form.submit(name="late").text
+    assert "late" not in set_up(other_desk)["gates"]
+
+
+def test_a_post_needs_its_csrf_token(desk):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(desk.person("admin").login)
+
+    assert client.post("/admin/draft/restart").status_code == 403
