@@ -144,8 +144,7 @@ def compare(tenant: Tenant, rows: QuerySet[Precheck], rules: Sequence[Rule]) -> 
             continue
         known = on_trial(stored.known)
         active, draft = (
-            precheck.judge(book, stored.ask, stored.world, row.at, described, known, binding=False)
-            for book in books[row.revision]
+            precheck.judge(book, stored.ask, stored.world, row.at, described, known) for book in books[row.revision]
         )
         before, after = Treatment.of(active), Treatment.of(draft)
         shift = Shift.UNKNOWN if _lacks_a_fact(active, draft, known) else _shift(before, after)
@@ -155,7 +154,7 @@ def compare(tenant: Tenant, rows: QuerySet[Precheck], rules: Sequence[Rule]) -> 
 def on_trial(known: Circumstances) -> Circumstances:
     """The rules are on trial, so a switch or a practice period of that day is left out."""
     graduation = "PROPOSE" if known.graduation == "SHADOW" else known.graduation
-    return known._replace(switch="NORMAL", graduation=graduation, floor="AUTONOMOUS")
+    return known._replace(switch="NORMAL", practice=False, graduation=graduation, floor="AUTONOMOUS")
 
 
 def _lacks_a_fact(active: Result, draft: Result, known: Circumstances) -> bool:

@@ -1,8 +1,6 @@
 """A search's decisions as CSV, made a piece at a time."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import UTC
 
 from django.conf import settings
@@ -12,7 +10,7 @@ from django.urls import reverse
 from decisions.models import Decision
 from inbox.activity import older
 from inbox.display import money
-from inbox.display.text import revealed
+from inbox.display.spreadsheet import first_line, inert, lines
 from inbox.summaries import Summary, summarize
 from org.models import Person
 
@@ -24,10 +22,10 @@ HEADER = (
 
 
 def chunks(person: Person, decisions: QuerySet[Decision]) -> Iterator[str]:
-    yield "\ufeff" + _lines([HEADER])  # without the mark, Excel doesn't read it as UTF-8
+    yield first_line(HEADER)
     last = None
     while found := older(decisions, last, CHUNK_SIZE):
-        yield _lines(map(_row, summarize(person, found)))
+        yield lines(map(_row, summarize(person, found)))
         last = found[-1].id
 
 
@@ -37,7 +35,7 @@ def _row(summary: Summary) -> list[object]:
     return [
         decision.id,
         decision.created_at.astimezone(UTC).isoformat(timespec="seconds"),
-        *map(_inert, (decision.agent.name, decision.action, summary.title, decision.target, decision.case)),
+        *map(inert, (decision.agent.name, decision.action, summary.title, decision.target, decision.case)),
         money.in_major_units(decision.amount, decision.currency) if is_known else "",
         decision.amount,
         decision.currency,
@@ -45,15 +43,3 @@ def _row(summary: Summary) -> list[object]:
         summary.words.label,
         settings.SAYSO_URL + reverse("decision", args=[decision.id]),
     ]
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula."""
-    text = revealed(text)
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text[:1].isspace() else text
-
-
-def _lines(rows: Iterable[Iterable[object]]) -> str:
-    buffer = io.StringIO()
-    csv.writer(buffer, quoting=csv.QUOTE_ALL).writerows(rows)
-    return buffer.getvalue()

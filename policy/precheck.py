@@ -62,19 +62,9 @@ class _Case:
 
 
 def judge(
-    book: Rulebook,
-    ask: Ask,
-    world: World,
-    now: datetime,
-    described: Description,
-    known: Circumstances,
-    *,
-    binding: bool = True,
+    book: Rulebook, ask: Ask, world: World, now: datetime, described: Description, known: Circumstances
 ) -> Precheck:
-    """Steps 2 to 6: rules, budgets, scores, what they oblige, and the route. Each step can only tighten.
-
-    A result that is not `binding` has no digest, which is costly to make, so nobody can approve it.
-    """
+    """Steps 2 to 6: rules, budgets, scores, what they oblige, and the route. Each step can only tighten."""
     resolution = book.ruleset.resolve(ask.action, described.values)
     owed = obligations.merge(book, described.action, resolution)
     # Nothing that is rationed may stop Sayso from putting right what it did.
@@ -90,7 +80,7 @@ def judge(
         description=described,
         trace=resolution.trace,
         basis=basis,
-        digest=digest(basis) if binding else None,
+        digest=digest(basis),
         scores=_scores_as_json(case, world),
         evidence=vars(findings),
         route={

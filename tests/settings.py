@@ -13,7 +13,7 @@ os.environ |= {
     "PYTHONPATH": str(Path(__file__).parents[1]),  # for child processes
     "SAYSO_PRIVATE_HOSTS": "127.0.0.1",
     # These lead nowhere until the fixtures replace them.
-    "DATABASE_URL": "postgres://sayso@%2Fnonexistent/sayso",
+    "DATABASE_URL": "postgres://sayso@//nonexistent/sayso",
     "REDIS_URL": "unix:///nonexistent",
 }
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.urls import reverse
 
 from decisions.models import Decision, Response
 from decisions.replay import Shift
@@ -67,5 +68,5 @@ def rows(found: Iterable[ReplayDifference], titles: dict[str, str]) -> Iterator[
             amount=money.formatted(decision.amount, decision.currency) if decision.amount else "",
             happened=words.label if words else decision.get_state_display(),
             said=vars(each)["said"] or "",
-            url=f"/decisions/{decision.id}",
+            url=reverse("decision", args=[decision.id]),
         )

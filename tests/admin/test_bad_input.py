@@ -1,7 +1,6 @@
 import pytest
 from django.db import transaction
 
-from policy import store
 from tests.admin.pages import TAGS
 
 MARKUP = '"><img src=x>'
@@ -34,7 +33,6 @@ def test_no_bad_value_in_any_field_gives_a_500(admin, path):
         with transaction.atomic():
             response = admin.client.post(path, form.values | FORMS[path] | spoiled)
             transaction.set_rollback(True)
-        store.rulebook.cache_clear()  # the revision that was just rolled back will be made again
         assert response.status_code in (200, 302), spoiled
         assert b"<img" not in response.content
 

@@ -1,9 +1,9 @@
 """What a long history costs: a pre-check beside 1,000 and 1,000,000 past decisions, and a replay of 10,000."""
 
+import re
 import statistics
 import time
 from contextlib import closing
-from datetime import timedelta
 from io import StringIO
 from itertools import count
 
@@ -77,15 +77,18 @@ def precheck_ms(desk):
 
 def replay_seconds(desk):
     from django.core.management import call_command
-    from django.utils import timezone
 
-    from decisions import replay
-    from policy import store
+    from inbox.models import Replay
+    from tests.admin.pages import Admin
 
+    admin = Admin(desk.person("admin"))
+    admin.add_rule(outcome="PROPOSE_CONFIRM", when='world.order.status == "delivered"')
     started = time.perf_counter()
-    rows = replay.first_prechecks(desk.tenant, timezone.now() - timedelta(days=1))
-    compared = sum(1 for _ in replay.compare(desk.tenant, rows, store.current(desk.tenant).ruleset.rules[:1]))
-    print(f"a draft against {compared:,} decisions: {time.perf_counter() - started:.1f} s")
+    admin.replay()
+    while not Replay.objects.get().finished:
+        admin.client.post("/admin/draft/replay/continue", headers={"HX-Request": "true"})
+    replayed = re.search(r"[\d,]+ decisions replayed", admin.open("/admin/draft/replay").text)[0]
+    print(f"the admin's replay: {time.perf_counter() - started:.1f} s, {replayed}")
     started = time.perf_counter()
     call_command("replay", desk.slug, stdout=(output := StringIO()))
     print(f"sayso replay: {time.perf_counter() - started:.1f} s. {output.getvalue().strip()}")
