@@ -1,14 +1,15 @@
 """People write, sign and revoke standing authorizations in the browser."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from pydantic import ValidationError
 
 from decisions import meters
 from decisions.refusals import Changed, NotAllowed, Refusal, TooLate
@@ -97,17 +98,21 @@ def may_sign(person: Person, standing: Standing, book: Rulebook) -> bool:
     )
 
 
-@transaction.atomic
 def write(person: Person, entry: dict[str, Any]) -> None:
     """Adds one, unsigned, from an entry in the shape of the tenant file's. Raises BadFile or a Refusal."""
     if not may(person, Permission.SIGN_STANDING):
         raise NotAllowed("Only an owner or reviewer may write a standing authorization.")
     if Revocation.objects.filter(tenant=person.tenant_id, standing=entry.get("id", "")).exists():
         raise Refusal("A standing authorization of that name was revoked. Choose another.")
-    editing.edit(person, lambda document: document["standing"].append(entry), now=timezone.now())
-    book = store.current(person.tenant)
-    if not may_sign(person, _find(book, entry["id"].strip()), book):
-        raise NotAllowed("You do not review any of those actions.")
+
+    def add(document: dict[str, Any]) -> None:
+        # Before the edit: a rulebook that was loaded and then rolled back would stay cached as the next revision.
+        with suppress(ValidationError):  # the edit names these mistakes
+            if not may_sign(person, Standing.model_validate(entry), store.current(person.tenant)):
+                raise NotAllowed("You do not review any of those actions.")
+        document["standing"].append(entry)
+
+    editing.edit(person, add, now=timezone.now())
 
 
 def sign(person: Person, name: str, seen: str) -> None:

@@ -221,3 +221,12 @@ def test_a_reviewer_writes_one_only_for_what_they_review(desk):
     authorizing.write(desk.person("lead"), SMALL)
 
     assert shown(desk).status == Status.UNSIGNED
+
+
+def test_a_refused_write_leaves_nothing_in_place_of_the_next_revision(desk):
+    with pytest.raises(NotAllowed):
+        authorizing.write(desk.person("accountant"), SMALL)
+
+    desk.apply(rules=[{"id": "none", "actions": ["order.*"], "class": "DENY", "reason": "No."}])
+
+    assert state_of(desk) == "denied"
