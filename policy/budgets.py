@@ -81,6 +81,19 @@ def possible_draws(book: Rulebook, ask: Ask, described: Description) -> Iterator
             yield from standing_draws(standing, described.amount)
 
 
+def shared_draws(book: Rulebook) -> Iterator[Draw]:
+    """An empty draw on each budget that the whole tenant shares, with which to read its meter."""
+    for name, envelope in book.budgets.envelopes.items():
+        yield Draw(Purse.ENVELOPE, name, 0, envelope.total, envelope.per)
+    yield from _daily_model(book, 0)
+    if any(action.definition.outreach for action in book.actions.values()):
+        yield _daily_outreach(book, 0)
+    for rule in book.ruleset.rules:
+        if rule.limit and not rule.limit.each:
+            yield Draw(Purse.RULE, rule.id, 0, rule.limit.count, rule.limit.per)
+    yield from filter(None, (quota_draw(book, name, 0) for name in book.budgets.quotas))
+
+
 def assess(
     book: Rulebook, ask: Ask, described: Description, rules: list[Rule], known: Circumstances, now: datetime
 ) -> Assessment:
@@ -100,10 +113,14 @@ def assess(
 
 def _model(book: Rulebook, ask: Ask, described: Description) -> Iterator[Draw]:
     budget = book.budgets.model
-    if budget.per_day is not None:
-        yield Draw(Purse.MODEL, "day", ask.model_cost, budget.per_day, DAY)
+    yield from _daily_model(book, ask.model_cost)
     if budget.per_person_month is not None and described.subject:
         yield Draw(Purse.MODEL, "person", ask.model_cost, budget.per_person_month, MONTH, described.subject)
+
+
+def _daily_model(book: Rulebook, cost: int) -> Iterator[Draw]:
+    if book.budgets.model.per_day is not None:
+        yield Draw(Purse.MODEL, "day", cost, book.budgets.model.per_day, DAY)
 
 
 def _weigh_model_spend(found: Assessment, draw: Draw, ask: Ask, known: Circumstances, now: datetime) -> None:
@@ -124,8 +141,12 @@ def _outreach(book: Rulebook, described: Description) -> Iterator[Draw]:
         budget = book.budgets.outreach
         for whom in described.recipients or (described.target,):
             yield Draw(Purse.OUTREACH, "person", 1, budget.per_person_day, DAY, whom)
-        cap = budget.per_day or OUTREACH_PER_HEAD * max(len(book.directory.people), 1)
-        yield Draw(Purse.OUTREACH, "day", max(described.people, 1), cap, DAY)
+        yield _daily_outreach(book, max(described.people, 1))
+
+
+def _daily_outreach(book: Rulebook, messages: int) -> Draw:
+    cap = book.budgets.outreach.per_day or OUTREACH_PER_HEAD * max(len(book.directory.people), 1)
+    return Draw(Purse.OUTREACH, "day", messages, cap, DAY)
 
 
 def _counters(rules: list[Rule], described: Description) -> Iterator[Draw]:

@@ -31,7 +31,8 @@ def _label(entry: Any) -> str:
 
 class BadFile(Exception):
     def __init__(self, mistakes: Iterable[Mistake], document: Any = None) -> None:
-        self.lines = [mistake.describe(document) for mistake in mistakes]
+        self.mistakes = list(mistakes)
+        self.lines = [mistake.describe(document) for mistake in self.mistakes]
         super().__init__("\n".join(self.lines))
 
 

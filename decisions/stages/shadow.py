@@ -18,6 +18,7 @@ from decisions.states import State
 from org.models import Person
 from policy.diff import diff
 from policy.effects import Expectation
+from policy.rulebook import Rulebook
 
 HORIZON = timedelta(days=1)
 
@@ -56,10 +57,14 @@ def _judge(batch: Batch, results: Results) -> None:
             _conclude(batch, decision, "disagree" if changes else "no_human_action", None)
 
 
+def may_mark(person: Person, decision: Decision, book: Rulebook) -> bool:
+    return access.reviews(person, decision, book) and not access.is_about(person, decision)
+
+
 def mark(person: Person, decision_id: UUID, *, agrees: bool) -> None:
     """A reviewer says whether they would have done the same."""
     with on_request(decision_id) as (batch, decision):
-        if not access.reviews(person, decision, batch.book(decision)) or access.is_about(person, decision):
+        if not may_mark(person, decision, batch.book(decision)):
             raise NotAllowed("Only someone who could have approved this may say.")
         if decision.state != State.SHADOWED or decision.outcome:
             raise TooLate("This is not a practice run that waits to be compared.")
