@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import environ
@@ -39,7 +40,9 @@ DATABASES = {"default": env.db("DATABASE_URL", default="postgres:///sayso")}
 DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 
-REDIS_URL = CELERY_BROKER_URL = env.str("REDIS_URL", default="redis://127.0.0.1:6379/0")
+REDIS_URL = env.str("REDIS_URL", default="")
+# A command that runs while `serve` is stopped has no worker to wake.
+CELERY_BROKER_URL = REDIS_URL or "memory://"
 # A Redis that hangs may cost a request seconds, and no more.
 _redis_timeouts = {"socket_connect_timeout": 1, "socket_timeout": 2}
 CELERY_BROKER_TRANSPORT_OPTIONS = _redis_timeouts
@@ -104,7 +107,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
 ]
 
-TEMPLATES = [
+TEMPLATES: list[dict[str, Any]] = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [_shipped("templates")],
@@ -152,3 +155,9 @@ ALLAUTH_TRUSTED_PROXY_COUNT = env.int("SAYSO_PROXY_COUNT", default=0)
 
 REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema"}
 SPECTACULAR_SETTINGS = {"TITLE": "Sayso", "VERSION": "1", "OAS_VERSION": "3.1.0", "SERVE_INCLUDE_SCHEMA": False}
+
+if SAYSO_DEMO:
+    ROOT_URLCONF = "config.demo.urls"
+    TEMPLATES[0]["OPTIONS"]["context_processors"].append("config.demo.banner.banner_context")
+    # Cookies ignore the port, so the usual name would sign the visitor out of a real install on this machine.
+    SESSION_COOKIE_NAME = "sayso_demo_session"
