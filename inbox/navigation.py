@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.functional import SimpleLazyObject
 
-from inbox import attention, queue
+from inbox import attention, human_requests, queue
+from inbox.controls import switches
+from inbox.controls.switches import Level, Position, Scope
 from inbox.viewer import viewer_of
 from org.access import Permission, may
 from org.models import Person
@@ -17,7 +20,7 @@ from org.models import Person
 class Destination:
     label: str
     url_name: str
-    permission: Permission
+    permission: Permission | None  # None: everyone
     count: Callable[[Person], int] | None = None  # runs on every page, so keep it to one query
 
 
@@ -25,7 +28,14 @@ DESTINATIONS: tuple[Destination, ...] = (
     Destination("Inbox", "inbox", Permission.USE_INBOX, queue.count),
     Destination("Attention", "attention", Permission.SEE_ATTENTION, attention.count),
     Destination("Activity", "activity", Permission.SEE_ACTIVITY),
+    Destination("Requests", "requests", None, human_requests.count),
+    Destination("Standing", "standing", Permission.SEE_STATUS),
+    Destination("Agents", "agents", Permission.SEE_STATUS),
+    Destination("Status", "status", Permission.SEE_STATUS),
 )
+# A narrow screen shows this many, and the rest under "More".
+FIRST_LINKS = 3
+MOST_SWITCHES_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -36,16 +46,56 @@ class Link:
     current: bool
 
 
+@dataclass(frozen=True)
+class More:
+    links: list[Link]
+
+    @property
+    def count(self) -> int:
+        return sum(link.count for link in self.links)
+
+    @property
+    def current(self) -> bool:
+        return any(link.current for link in self.links)
+
+
+@dataclass(frozen=True)
+class Brake:
+    """The Pause control, and the switches that every page must mention."""
+
+    raised: list[Position]
+    others: int
+    may_pause: bool
+    sees_status: bool
+
+
 def open_to(person: Person) -> list[Destination]:
-    return [destination for destination in DESTINATIONS if may(person, destination.permission)]
+    return [each for each in DESTINATIONS if each.permission is None or may(person, each.permission)]
 
 
 def header_context(request: HttpRequest) -> dict[str, object]:
     """What the header shows. Lazy, so that a fragment without the header pays for none of it."""
+    links = cache(lambda: _links(request))
     return {
         "viewer": SimpleLazyObject(lambda: viewer_of(request)),
-        "navigation": SimpleLazyObject(lambda: _links(request)),
+        "navigation": SimpleLazyObject(links),
+        "more": SimpleLazyObject(lambda: More(links()[FIRST_LINKS:])),
+        "brake": SimpleLazyObject(lambda: _brake(request)),
     }
+
+
+def _brake(request: HttpRequest) -> Brake | None:
+    viewer = viewer_of(request)
+    if viewer is None:
+        return None
+    person, raised = viewer.person, switches.raised(viewer.person.tenant)
+    is_paused = any(each.scope == Scope.TENANT and each.level == Level.HALT for each in raised)
+    return Brake(
+        raised=raised[:MOST_SWITCHES_NAMED],
+        others=len(raised[MOST_SWITCHES_NAMED:]),
+        may_pause=may(person, Permission.TIGHTEN) and not is_paused,
+        sees_status=may(person, Permission.SEE_STATUS),
+    )
 
 
 def _links(request: HttpRequest) -> list[Link]:

@@ -3,7 +3,19 @@
 from allauth.account import views as allauth
 from django.urls import path, re_path
 
-from inbox.views import activity, attention, decisions, edit, home, setup, watch
+from inbox.views import (
+    activity,
+    agents,
+    attention,
+    decisions,
+    edit,
+    home,
+    human_requests,
+    setup,
+    standing,
+    status,
+    watch,
+)
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -16,6 +28,15 @@ urlpatterns = [
     path("attention/<uuid:item_id>", attention.item, name="attention_item"),
     path("activity", activity.activity, name="activity"),
     path("activity.csv", activity.download, name="activity_csv"),
+    path("status", status.status, name="status"),
+    path("status/pause", status.pause, name="pause"),
+    path("status/switch", status.switch, name="switch"),
+    path("standing", standing.overview, name="standing"),
+    path("standing/new", standing.write, name="standing_write"),
+    path("standing/<str:name>/terms", standing.terms, name="standing_terms"),
+    path("standing/<str:name>/revoke", standing.revoke, name="standing_revoke"),
+    path("agents", agents.agents, name="agents"),
+    path("requests", human_requests.requests, name="requests"),
     path("tenant", home.choose_tenant, name="choose_tenant"),
     path("setup/<str:key>", setup.setup, name="setup"),
     path("login", allauth.login, name="account_login"),

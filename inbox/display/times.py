@@ -35,6 +35,12 @@ def exactly(span: timedelta) -> str:
     return " ".join(parts) or "a moment"
 
 
+def period(span: timedelta) -> str:
+    """A rolling period, as in "in the last hour". A day is given in hours, or it would read as a calendar day."""
+    whole = {timedelta(minutes=1): "minute", timedelta(hours=1): "hour", timedelta(days=1): "24 hours"}
+    return whole.get(span) or exactly(span)
+
+
 def roughly(span: timedelta) -> str:
     minutes = int(span.total_seconds() // 60)
     if minutes < 60:

@@ -13,7 +13,7 @@ from org.models import Person
 @require_safe
 @page()
 def home(request: HttpRequest, person: Person) -> HttpResponse:
-    if destinations := navigation.open_to(person):
+    if destinations := [each for each in navigation.open_to(person) if each.permission]:
         return redirect(destinations[0].url_name)
     return render(request, "welcome.html", {"person": person})
 
