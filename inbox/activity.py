@@ -4,7 +4,8 @@ from contextlib import suppress
 from uuid import UUID
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import JSONField, Q, QuerySet, TextField, Value
+from django.db.models.functions import Cast, Replace
 from django.http import QueryDict
 
 from decisions import access
@@ -16,7 +17,7 @@ from org.models import Agent, Person
 from policy import store
 
 PAGE_SIZE = 50
-FILTERS = ("q", "state", "action", "agent")
+FILTERS = ("q", "state", "action", "agent", "standing")
 
 
 class Search(forms.Form):
@@ -25,6 +26,7 @@ class Search(forms.Form):
     # Free text, because a link may name an action or an agent that has since been dropped.
     action = StorableText(required=False, max_length=255, widget=forms.Select)
     agent = StorableText(required=False, max_length=100, widget=forms.Select)
+    standing = StorableText(required=False, max_length=100, widget=forms.HiddenInput)
     before = forms.UUIDField(required=False)
 
     def __init__(self, person: Person, query: QueryDict) -> None:
@@ -57,6 +59,8 @@ class Search(forms.Form):
         given, found = self.cleaned_data, access.visible(self._person)
         exact = {"state": given["state"], "action": given["action"], "agent__name": given["agent"]}
         found = found.filter(**{column: value for column, value in exact.items() if value})
+        if given["standing"]:
+            found = _covered_by(found, given["standing"])
         return slim(found.filter(*map(self._mentions, given["q"].split()[:10]))).order_by("-id")
 
     def _mentions(self, word: str) -> Q:
@@ -67,6 +71,13 @@ class Search(forms.Form):
         with suppress(ValueError):
             found |= Q(id=UUID(word))
         return found
+
+
+def _covered_by(decisions: QuerySet[Decision], standing: str) -> QuerySet[Decision]:
+    # The column is text, and may hold a NUL that jsonb refuses.
+    storable = Replace("precheck__result", Value(r"\u0000"), Value(r"\ufffd"), output_field=TextField())
+    is_covered = Q(checked__contains={"authority": {"kind": "standing", "id": standing}})
+    return decisions.alias(checked=Cast(storable, JSONField())).filter(is_covered, quorum=0)
 
 
 def older(decisions: QuerySet[Decision], than: UUID | None, count: int) -> list[Decision]:

@@ -4,51 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Case, Prefetch, QuerySet, When
+from django.urls import reverse
 
 from decisions import access, settling
-from decisions.models import Attempt, Escalation
+from decisions.models import Attempt, Decision, Escalation
 from decisions.settling import Resolution
 from decisions.snapshots import Snapshots, Sources
-from inbox.display import times, wording
+from inbox.addressees import names_of
+from inbox.display import times
+from inbox.display.troubles import LEVELS, RESOLUTIONS, TROUBLES, Trouble
 from inbox.packets import evidence
 from inbox.packets.packet import Packet
+from org.access import Permission, may
 from org.models import Person
 
 Kind = Escalation.Kind
 PAGE_SIZE = 10
-
-
-class Trouble(NamedTuple):
-    label: str
-    tone: wording.Tone
-    next_step: str
-
-
-TROUBLES: dict[str, Trouble] = {
-    Kind.UNKNOWN_OUTCOME: Trouble(
-        "Outcome unknown",
-        "failure",
-        "Look for it where it was sent, then record what you find. Until then, other actions on this target wait.",
-    ),
-    Kind.REPAIR: Trouble("Needs a manual fix", "failure", "Put it right at the provider, then record what you did."),
-    Kind.ANOMALY: Trouble("Reserved for people", "failure", "Find out why the agent tried this. Nothing was sent."),
-    Kind.KEEPS_CHANGING: Trouble("Facts keep changing", "warning", "Ask again once the facts have settled, or cancel."),
-    Kind.DISAGREEMENT: Trouble(
-        "Reviewers disagree", "warning", "The adjudicator or an owner who took no side decides."
-    ),
-    Kind.OVERDUE: Trouble("Overdue", "warning", "Decide it before it expires."),
-    Kind.STUCK: Trouble("Stuck", "failure", "Tell the operator who runs Sayso. It keeps trying meanwhile."),
-}
-# The button, and what the page says afterwards.
-RESOLUTIONS = {
-    Resolution.CHECK_AGAIN: ("Check again", "Sayso is checking with the provider again."),
-    Resolution.HAPPENED: ("It happened", "Recorded: it happened."),
-    Resolution.DID_NOT_HAPPEN: ("It did not happen", "Recorded: it did not happen."),
-    Resolution.ASK_AGAIN: ("Ask again", "It is back with its reviewers."),
-    Resolution.CANCEL: ("Cancel it", "Cancelled. Nothing was sent."),
-    Resolution.DEALT_WITH: ("Mark as dealt with", "Recorded as dealt with."),
-}
+_SAID_BY_THE_SUMMARY = (Kind.OVERDUE, Kind.STUCK, Kind.HUMAN_REQUEST)
 
 
 class Choice(NamedTuple):
@@ -57,17 +30,38 @@ class Choice(NamedTuple):
     needs_note: bool
 
 
+class Link(NamedTuple):
+    label: str
+    url: str
+
+
 @dataclass(frozen=True)
-class Item:
-    escalation: Escalation
+class About:
+    """What is known of the decision that an item is about."""
+
     packet: Packet
-    trouble: Trouble
-    happened: list[str]
     attempts: list[str]
     records: list[evidence.Record]  # as read back, or else as they were before sending
     is_read_back: bool
+
+
+@dataclass(frozen=True)
+class Item:
+    escalation: Escalation
+    about: About | None  # None: the tenant
+    addressee: str
+    happened: list[str]
     choices: list[Choice]
     may_settle: bool
+    link: Link | None
+
+    @property
+    def trouble(self) -> Trouble:
+        return TROUBLES[self.escalation.kind]
+
+    @property
+    def level(self) -> str:
+        return LEVELS[self.escalation.level]
 
     @property
     def needs_note(self) -> bool:
@@ -75,7 +69,9 @@ class Item:
 
 
 def open_items(person: Person) -> QuerySet[Escalation]:
-    return access.escalations(person).filter(settled_at=None).order_by("opened_at", "id")
+    """The time-critical first, those with no decision last, and otherwise oldest first."""
+    urgency = Case(When(kind=Kind.TIME_CRITICAL, then=0), When(decision=None, then=2), default=1)
+    return access.escalations(person).filter(settled_at=None).order_by(urgency, "opened_at", "id")
 
 
 def count(person: Person) -> int:
@@ -93,36 +89,60 @@ def with_details(escalations: QuerySet[Escalation]) -> QuerySet[Escalation]:
 
 
 def describe(person: Person, escalations: Sequence[Escalation]) -> list[Item]:
-    snapshots = Snapshots(map(_last_known, escalations))
-    return [_item(person, escalation, snapshots) for escalation in escalations]
+    snapshots = Snapshots(_last_known(each.decision) for each in escalations if each.decision)
+    names = names_of(person, (each.addressee for each in escalations))
+    return [_item(person, each, names[each.addressee], snapshots) for each in escalations]
 
 
-def _last_known(escalation: Escalation) -> Sources:
-    decision = escalation.decision
+def _last_known(decision: Decision) -> Sources:
     attempts = list(decision.attempts.all())
     return decision.verification.get("sources") or (attempts[0].before if attempts else {})
 
 
-def _item(person: Person, escalation: Escalation, snapshots: Snapshots) -> Item:
-    decision, packet = escalation.decision, Packet(person, escalation.decision)
-    reasons = [] if escalation.kind in (Kind.OVERDUE, Kind.STUCK) else decision.reasons
+def _item(person: Person, escalation: Escalation, addressee: str, snapshots: Snapshots) -> Item:
+    decision = escalation.decision
+    about = _about(person, decision, snapshots) if decision else None
+    reasons = decision.reasons if decision and escalation.kind not in _SAID_BY_THE_SUMMARY else []
     if escalation.summary not in reasons:
         reasons = [escalation.summary, *(reason for reason in reasons if reason not in escalation.summary)]
     return Item(
         escalation,
-        packet,
-        TROUBLES[escalation.kind],
+        about,
+        addressee,
         happened=reasons,
-        attempts=[
-            f"{times.clock(each.started_at)}. {each.detail or 'No answer yet.'}" for each in decision.attempts.all()
-        ],
-        records=evidence.records(packet.values, _last_known(escalation), snapshots),
-        is_read_back=bool(decision.verification.get("sources")),
         choices=[
             Choice(each, RESOLUTIONS[each][0], each in settling.NEEDS_NOTE)
             for each in settling.CHOICES.get(escalation.kind, ())
             # There is no provider to ask about a tool that the agent ran.
-            if not (each == Resolution.CHECK_AGAIN and packet.is_cooperative)
+            if not (each == Resolution.CHECK_AGAIN and about and about.packet.is_cooperative)
         ],
         may_settle=settling.may_settle(person, decision),
+        link=_where_to_act(person, escalation),
     )
+
+
+def _about(person: Person, decision: Decision, snapshots: Snapshots) -> About:
+    packet = Packet(person, decision)
+    return About(
+        packet,
+        attempts=[
+            f"{times.clock(each.started_at)}. {each.detail or 'No answer yet.'}" for each in decision.attempts.all()
+        ],
+        records=evidence.records(packet.values, _last_known(decision), snapshots),
+        is_read_back=bool(decision.verification.get("sources")),
+    )
+
+
+def _where_to_act(person: Person, escalation: Escalation) -> Link | None:
+    match escalation.kind:
+        case Kind.RULE_ERROR if escalation.key.startswith("standing/"):
+            return Link("See standing authorizations", reverse("standing"))
+        case Kind.RULE_ERROR if may(person, Permission.ADMINISTER):
+            return Link("Edit the rules", "/admin/")
+        case Kind.BUDGET | Kind.OUTREACH_CAP:
+            return Link("See budgets", f"{reverse('status')}#budgets")
+        case Kind.OUTAGE:
+            return Link("See connections", f"{reverse('status')}#connections")
+        case Kind.CLAMP | Kind.DRIFT:
+            return Link("See its track record", reverse("agents"))
+    return None

@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest
 
 from decisions import access
 from decisions.models import Decision
-from inbox.summaries import with_reversal
+from inbox.summaries import with_wording
 from inbox.viewer import memberships, switch_tenant
 from org.models import Person
 
@@ -30,4 +30,4 @@ def find(
 
 def whole_decisions(person: Person) -> QuerySet[Decision]:
     """Each with the pre-check that it points to, in one statement, so that all of it belongs to one digest."""
-    return with_reversal(access.visible(person)).select_related("agent", "precheck").defer("precheck__inputs")
+    return with_wording(access.visible(person)).select_related("agent", "precheck").defer("precheck__inputs")

@@ -54,10 +54,10 @@ def matters(person: Person) -> list[Matter]:
     book = store.current(person.tenant)
     # Whom it is about is known only once an agent has made the packet.
     found = [
-        (action, *(asking.who_answers(book, person, action, subject) for subject in ("", person.email)))
+        (action, asking.who_answers(book, person, action, ""), asking.who_answers(book, person, action, person.email))
         for action in asking.matters(book)
     ]
-    names = names_of(person, (email for _, *emails in found for email in emails))
+    names = names_of(person, (email for _, usual, if_own in found for email in (usual, if_own)))
     return [
         Matter(action.name, action.definition.title, _answered_by(book, action, names[usual], names[if_own]))
         for action, usual, if_own in found

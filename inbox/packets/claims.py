@@ -23,6 +23,8 @@ class Claims:
 
 
 def claims_of(packet: Packet) -> Claims:
+    if packet.is_human_only:
+        return Claims([], [], [])
     said = packet.decision.proposal
     rationale = said.get("rationale") or {}
     if isinstance(rationale, str):

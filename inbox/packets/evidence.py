@@ -7,8 +7,16 @@ from datetime import datetime
 from decisions.snapshots import Snapshots, Sources
 from inbox.display.text import humanized
 from inbox.display.values import Field, Values
+from inbox.display.wording import Words
 from inbox.packets.claims import Claims
 from inbox.packets.packet import Packet
+
+FAULTS = {
+    "contradicted": Words("Contradicted", "failure", "The records do not bear it out."),
+    "missing": Words("Missing", "warning", "This action calls for it."),
+    "stale": Words("Out of date", "warning", "The record is older than this action allows."),
+    "stale_citations": Words("Out of date", "warning", "The agent fetched it too long before asking."),
+}
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,12 @@ def missing(packet: Packet, claims: Claims) -> list[str]:
     gaps = []
     if packet.action and not packet.action.definition.reads:
         gaps.append("Sayso reads no records for this action, so it has checked no facts.")
-    if not claims.evidence:
+    if not (claims.evidence or packet.is_human_only):
         gaps.append("The agent gave no evidence of its own.")
     return gaps
+
+
+def doubts(packet: Packet) -> list[tuple[Words, str]]:
+    """Each piece of evidence that the pre-check found fault with."""
+    found = packet.checked.get("evidence") or {}
+    return [(words, name) for fault, words in FAULTS.items() for name in dict.fromkeys(found.get(fault, ()))]

@@ -23,7 +23,7 @@ class Notice:
 
 
 def moved_on(packet: Packet, seen_digest: str) -> Notice:
-    if packet.at_gate and packet.decision.digest != seen_digest:
+    if packet.awaits_answer and packet.decision.digest != seen_digest:
         return Notice(CHANGED, ["Read it again before you decide."], _since(packet, seen_digest))
     return Notice(CHANGED, _what_happened(packet), last_read_changes(packet))
 
@@ -32,7 +32,7 @@ def refused(packet: Packet, refusal: Refusal, kind: str, seen_digest: str) -> No
     if isinstance(refusal, Changed):
         lines = ["Your answer was not recorded. Read it again, then decide."]
         return Notice(CHANGED, lines, _since(packet, seen_digest))
-    if not isinstance(refusal, TooLate) or packet.at_gate:
+    if not isinstance(refusal, TooLate) or packet.awaits_answer:
         return Notice("Your answer was not recorded", [str(refusal)])
     sent = packet.decision.attempts.values_list("started_at", flat=True).order_by("number").first()
     if not (sent and kind in (Response.Kind.UNDO, Response.Kind.REJECT)) or packet.decision.state == State.FAILED:

@@ -6,6 +6,7 @@ from uuid import UUID
 from decisions.models import Response
 from decisions.states import State
 from inbox.display import times, wording
+from inbox.packets import authority
 from inbox.packets.options import Options, standing_approvals
 from inbox.packets.packet import Packet
 from inbox.packets.progress import Step, progress
@@ -21,6 +22,7 @@ class Outcome:
     headline: str
     answers: list[tuple[str, str]]  # who said what and when, and their note
     details: str
+    authority: str  # when nobody was asked
     steps: list[Step]
     attention_id: UUID | None
 
@@ -28,16 +30,17 @@ class Outcome:
 def outcome_of(packet: Packet, options: Options) -> Outcome | None:
     """None while the packet itself is all there is to say."""
     decision, approvals = packet.decision, standing_approvals(packet)
-    if decision.state == State.AWAITING_HUMAN and "you" not in options.approvers:
+    if decision.state in (State.AWAITING_HUMAN, State.PACKET_PREPARED) and "you" not in options.approvers:
         return None
     shown = [each for each in packet.responses if each in approvals or each.kind != Response.Kind.APPROVE]
-    was_skipped = decision.attempts.filter(skipped=True).exists()
+    skipped = list(decision.attempts.values_list("skipped", flat=True))
     is_approved = not options.lacks_owner and len(approvals) >= decision.quorum
     return Outcome(
         headline=_headline(packet, options),
         answers=[(who_answered(packet, each), each.reason) for each in shown],
         details=" ".join(_details(packet)),
-        steps=progress(packet, is_approved=is_approved, was_skipped=was_skipped),
+        authority="" if decision.parent_id else authority.in_words(packet.authority, has_run=bool(skipped)),
+        steps=progress(packet, is_approved=is_approved, was_skipped=any(skipped)),
         attention_id=decision.escalations.filter(settled_at=None).values_list("id", flat=True).first(),
     )
 
@@ -53,7 +56,9 @@ def _headline(packet: Packet, options: Options) -> str:
             return f"Not sent yet. It needs {'an owner’s' if options.lacks_owner else 'another'} approval."
         case State.HOLDING if decision.hold_until:
             verb = "The agent may run it" if packet.is_cooperative else "Goes out"
-            return f"Not sent yet. {verb} {times.at(decision.hold_until)}."
+            return f"Not sent yet. {verb} {times.at(decision.hold_until)}{', if Sayso has resumed' * packet.is_paused}."
+        case State.READY if packet.is_paused:
+            return wording.PAUSED.sentence
         case State.READY if decision.after:
             return "Not sent yet. It goes out once what it follows has succeeded."
         case State.READY if packet.is_cooperative:
@@ -65,9 +70,12 @@ def _headline(packet: Packet, options: Options) -> str:
 
 def _details(packet: Packet) -> list[str]:
     decision = packet.decision
-    if decision.state in (*_KEEP_OLD_REASONS, *_NEED_NO_REASONS):
+    if decision.state in (*_KEEP_OLD_REASONS, *_NEED_NO_REASONS) or packet.words == wording.DECIDED:
         return []
-    details = [reason for reason in decision.reasons if reason not in (packet.words.sentence, "Done and confirmed.")]
+    said = (reason.removeprefix(packet.words.sentence).strip() for reason in decision.reasons)
+    details = [reason for reason in said if reason not in ("", "Done and confirmed.")]
+    if decision.outcome and not packet.is_practice:
+        details.append(wording.LATER[decision.outcome].sentence)
     if decision.undo_until and decision.undo_until > packet.now:
         details.append(f"Undo until {times.clock(decision.undo_until)}.")
     return details

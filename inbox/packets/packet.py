@@ -1,20 +1,21 @@
 """What a reviewer is asked to decide. All of it comes from the decision's row and the pre-check that it names."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
 from django.utils import timezone
 
 from decisions.models import Decision, Response
-from decisions.states import AT_GATE, UNCLAIMED, Finding
+from decisions.states import AT_GATE, UNCLAIMED, Finding, State
 from inbox.display import wording
 from inbox.display.values import Difference, Field, Values, as_json
 from inbox.summaries import amount_of
 from org.models import Person
 from policy import store
 from policy.describe import KEY_PLACEHOLDER
-from policy.precheck import Verdict
+from policy.precheck import PAUSES, Verdict
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,37 @@ class Packet:
         return self.decision.state in AT_GATE
 
     @property
+    def awaits_answer(self) -> bool:
+        return self.at_gate or self.decision.state == State.PACKET_PREPARED
+
+    @property
+    def is_human_only(self) -> bool:
+        """Then nothing that the agent thinks or proposes is shown: only the request and the facts."""
+        return self.decision.request_id is not None
+
+    @property
+    def is_practice(self) -> bool:
+        return self.decision.state == State.SHADOWED
+
+    @property
+    def is_read(self) -> bool:
+        return "read" in self.basis
+
+    @property
+    def is_paused(self) -> bool:
+        connection = self.action.definition.connection if self.action else None
+        return store.in_force(self.person.tenant).controls.level(self.decision.agent.name, connection) in PAUSES
+
+    @property
+    def window(self) -> timedelta:
+        return timedelta(seconds=self.decision.route.get("window_s", 0))
+
+    @property
+    def authority(self) -> dict[str, Any]:
+        """On whose word it goes with nobody asked. Empty if it takes an approval."""
+        return self.checked.get("authority") or {}
+
+    @property
     def is_unsent(self) -> bool:
         return self.decision.state in UNCLAIMED
 
@@ -74,7 +106,8 @@ class Packet:
         """Away from the gate, a decision's own reasons are about what became of it."""
         if self.at_gate:
             return self.decision.reasons
-        return self.checked["reasons"] if self.checked.get("outcome") == Verdict.ROUTE_PROPOSE else []
+        is_routed = self.checked.get("outcome") in (Verdict.ROUTE_PROPOSE, Verdict.ROUTE_PACKET)
+        return self.checked["reasons"] if is_routed else []
 
     @cached_property
     def changed(self) -> list[Difference]:

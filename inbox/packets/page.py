@@ -2,9 +2,14 @@
 
 from typing import Any
 
+from decisions.models import HumanRequest
 from decisions.responses import LONGEST_REASON
+from decisions.stages import shadow
 from inbox import queue
+from inbox.addressees import names_of
+from inbox.display import wording
 from inbox.packets import evidence, notices, watch
+from inbox.packets.assessment import assessment_of
 from inbox.packets.claims import claims_of
 from inbox.packets.consequences import consequences
 from inbox.packets.options import options_of
@@ -19,7 +24,7 @@ def packet_context(packet: Packet, *, is_result: bool) -> dict[str, Any]:
     person, decision = packet.person, packet.decision
     options, claims = options_of(packet), claims_of(packet)
     outcome = outcome_of(packet, options)
-    asking = options.can["approve"] and not is_result
+    asking = (options.can["approve"] and not is_result) or options.can["record"]
     offers_next = outcome and not options.can["approve"] and may(person, Permission.USE_INBOX)
     next_id, waiting_count = (offers_next and queue.next_up(person)) or (None, 0)
     return {
@@ -36,12 +41,28 @@ def packet_context(packet: Packet, *, is_result: bool) -> dict[str, Any]:
         **facts_context(packet),
         "claims": claims,
         "missing": evidence.missing(packet, claims),
+        "doubts": evidence.doubts(packet),
+        "assessment": assessment_of(packet),
+        "has_note_field": options.can["record"] or (options.can["reject"] and packet.at_gate),
+        **_human_only_context(packet),
+        "agreement": wording.LATER.get(decision.outcome),
+        "may_mark": packet.is_practice and shadow.may_mark(person, decision, packet.book),
         "next_id": next_id,
         "waiting_count": waiting_count,
         "uses_inbox": may(person, Permission.USE_INBOX),
         "sees_attention": may(person, Permission.SEE_ATTENTION),
         "poll": watch.next_poll(decision, packet.now, asking=asking),
         "longest_note": LONGEST_REASON,
+    }
+
+
+def _human_only_context(packet: Packet) -> dict[str, Any]:
+    decision = packet.decision
+    if not decision.request_id:
+        return {}
+    return {
+        "asked": HumanRequest.objects.select_related("person").get(pk=decision.request_id),
+        "assignee": names_of(packet.person, [decision.assignee])[decision.assignee],
     }
 
 

@@ -3,7 +3,9 @@
 from typing import Literal, NamedTuple
 
 from decisions.states import State
+from inbox.display import wording
 from inbox.packets.packet import Packet
+from policy.definitions import Class
 
 Mark = Literal["done", "now", "later", "unsure", "stopped"]
 
@@ -19,12 +21,14 @@ CHECK, APPROVAL, SENDING, CONFIRMATION = 1, 2, 3, 4
 # The step that each state stands at, and how that step then reads.
 PLACES: dict[str, tuple[int, Step]] = {
     State.PROPOSED: (CHECK, Step("Checking rules", "now")),
-    State.DEFERRED: (CHECK, Step("Waiting for facts", "now")),
+    State.DEFERRED: (CHECK, Step("Waiting", "now")),
     State.DENIED: (CHECK, Step("Blocked", "stopped")),
     State.ANOMALY: (CHECK, Step("Blocked", "stopped")),
     State.WITHDRAWN: (CHECK, Step("Cancelled", "stopped")),
     State.AWAITING_HUMAN: (APPROVAL, Step("Waiting for approval", "now")),
     State.ON_HOLD: (APPROVAL, Step("Reviewers disagree", "now")),
+    State.PACKET_PREPARED: (APPROVAL, Step("With a person", "now")),
+    State.SHADOWED: (APPROVAL, Step("Practice only", "stopped")),
     State.REJECTED: (APPROVAL, Step("Rejected", "stopped")),
     State.SUPERSEDED: (APPROVAL, Step("Edited", "stopped")),
     State.EXPIRED: (APPROVAL, Step("Nobody decided", "stopped")),
@@ -49,6 +53,11 @@ PLACES: dict[str, tuple[int, Step]] = {
 def progress(packet: Packet, *, is_approved: bool, was_skipped: bool) -> list[Step]:
     decision = packet.decision
     place, step = PLACES[decision.state]
+    if packet.is_human_only:
+        last = Step("Decided", "done") if decision.state == State.HUMAN_DECIDED else step
+        return [Step("Asked", "done"), Step("Facts gathered", "done"), last]
+    if packet.words == wording.PAUSED:
+        step = Step("Paused", "now")
     if decision.state in (State.DEFERRED, State.WITHDRAWN) and decision.digest:
         place = SENDING if is_approved else APPROVAL
     elif decision.state == State.FAILED_SAFE and not decision.uncertain:
@@ -56,8 +65,12 @@ def progress(packet: Packet, *, is_approved: bool, was_skipped: bool) -> list[St
     labels = list(STEPS)
     if decision.parent_id:
         labels[APPROVAL] = "Covered by the original approval"
+    elif not decision.quorum:
+        labels[APPROVAL] = "Allowed by a rule" if decision.policy_class == Class.AUTONOMOUS else "Approved in advance"
     if was_skipped:
         labels[SENDING] = "Nothing to send"
+    elif packet.is_read:
+        labels[SENDING] = "Handed over"
     elif packet.is_cooperative:
         labels[SENDING] = "Run by the agent"
     ahead = labels[place + 1 :] if step.mark == "now" else []

@@ -8,6 +8,7 @@ from connectors.interface import Outcome
 from decisions.models import Decision, Response
 from inbox.display import times, wording
 from inbox.display.text import humanized
+from inbox.packets import authority
 from receipts.models import Receipt
 from receipts.reading import is_intact, opened
 
@@ -19,7 +20,13 @@ OUTCOMES = {
     Outcome.UNKNOWN: "no clear answer",
     "skipped_already_true": "not sent, because it was already so",
 }
-ADDENDA = {"undo": "Undo requested", "settlement": "Marked as dealt with", "late_result": "A late answer arrived"}
+ADDENDA = {
+    "undo": "Undo requested",
+    "settlement": "Marked as dealt with",
+    "late_result": "A late answer arrived",
+    "outcome": "Its outcome was checked",
+    "shadow_agreement": "Compared with what people did",
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,7 @@ class Sealed:
     is_intact: bool
     addenda: list[tuple[str, Receipt]]
     mode: str = ""
+    authority: tuple[str, ...] = ()
     answers: tuple[str, ...] = ()
     attempts: tuple[str, ...] = ()
 
@@ -41,11 +49,13 @@ def receipt_of(decision: Decision) -> Sealed | None:
     if not is_intact(receipt):
         return Sealed(receipt, is_intact=False, addenda=addenda)
     body = opened(receipt)
+    granted = body["authority"]
     return Sealed(
         receipt,
         is_intact=True,
         addenda=addenda,
         mode=(body["action"] or {}).get("mode", ""),
+        authority=(authority.in_words(granted, has_run=True), *authority.signers(granted)) if granted else (),
         answers=tuple(map(_answer, (body["human"] or {}).get("responses", []))),
         attempts=tuple(map(_attempt, body["attempts"])),
     )

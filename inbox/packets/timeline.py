@@ -16,6 +16,11 @@ EVENTS = {
     "decision.proposed": "Proposed by {who}",
     "decision.awaiting_human": "Sent for a decision",
     "decision.holding": "Held before sending",
+    "decision.packet_prepared": "Facts gathered for a person",
+    "decision.shadowed": "Ended as a practice run",
+    **{f"outcome.{label}": wording.LATER[label].label for label in ("positive", "negative", "unknown")},
+    **{f"shadow.{label}": wording.LATER[label].label for label in ("agree", "disagree", "no_human_action")},
+    "data.access": "Records released to {who}, for this purpose",
     "packet.opened": "Opened by {who}",
     "digest.changed": "The facts changed, so any earlier approval no longer counts",
     "gate.timed_out": "The deadline passed",
@@ -27,7 +32,10 @@ EVENTS = {
     f"settled.{Resolution.ASK_AGAIN}": "Sent back for a decision by {who}",
     f"settled.{Resolution.CANCEL}": "Cancelled by {who}",
     f"settled.{Resolution.DEALT_WITH}": "Marked as dealt with by {who}",
+    f"settled.{Resolution.DISMISS}": "Dismissed by {who}",
 }
+# Where a person said so, and Sayso did not find it by reading.
+SAID = {"shadow.agree": "{who} agreed with it", "shadow.disagree": "{who} disagreed with it"}
 # Each comes with a response that says the same.
 _ECHOES = (f"decision.{State.REJECTED}", f"decision.{State.SUPERSEDED}")
 
@@ -47,9 +55,11 @@ def timeline(packet: Packet) -> list[Line]:
 
 def _line(packet: Packet, event: Event) -> Line:
     who = event.person.name if event.person else "Sayso" if packet.decision.parent_id else packet.decision.agent.name
-    text = EVENTS.get(event.kind, humanized(event.kind)).format(who=who)
+    phrases = EVENTS | SAID if event.person else EVENTS
+    text = phrases.get(event.kind, humanized(event.kind)).format(who=who)
     # The note of an opening is the digest that was seen.
     is_silent = event.kind == "packet.opened" or event.note == f"{text}."
-    words = wording.STATES.get(event.kind.removeprefix("decision."))
+    family, _, name = event.kind.partition(".")
+    words = {"decision": wording.STATES, "outcome": wording.LATER, "shadow": wording.LATER}.get(family, {}).get(name)
     tone = words.tone if words and words.tone != "info" else "neutral"
     return Line(event.at, text, "" if is_silent else event.note, tone)

@@ -12,7 +12,8 @@ from decisions.states import AT_GATE, OPEN, State
 from inbox.display.wording import reversal_of
 from inbox.packets.options import is_about_to_go
 
-MOVING = frozenset(OPEN) - {*AT_GATE, State.FAILED_SAFE}
+AWAITING_ANSWER = (*AT_GATE, State.PACKET_PREPARED)
+MOVING = frozenset(OPEN) - {*AWAITING_ANSWER, State.FAILED_SAFE}
 FIRST_DELAY_S = 0.25
 LONGEST_DELAY_S = 5
 LONGEST_DELAY_ON_HOLD_S = 30
@@ -27,7 +28,7 @@ class Seen(forms.Form):
     stamp = forms.CharField(max_length=100)
     digest = forms.RegexField(r"\A[0-9a-f]{64}\Z", required=False)
     precheck = forms.UUIDField(required=False)
-    asking = forms.BooleanField(required=False)  # it has an Approve button
+    asking = forms.BooleanField(required=False)  # it has a button that approves or records
     polls = forms.IntegerField(min_value=0, max_value=1_000_000)
 
 
@@ -42,7 +43,7 @@ def stamp(decision: Decision, now: datetime) -> str:
 
 
 def next_poll(decision: Decision, now: datetime, *, asking: bool, polls: int = 0) -> Poll | None:
-    if decision.state in AT_GATE:
+    if decision.state in AWAITING_ANSWER:
         is_being_read = decision.lease or (decision.next_action_at and decision.next_action_at <= now)
         if polls >= (POLLS_FOR_A_SLOW_READ if is_being_read else POLLS_AT_GATE):
             return None

@@ -19,6 +19,7 @@ register = template.Library()
 register.filter("revealed", text.revealed)
 register.filter("at", times.at)
 register.filter("ago", times.ago)
+register.filter("exactly", times.exactly)
 
 
 @register.filter

@@ -14,6 +14,7 @@ from decisions.refusals import Refusal, TooLate
 from decisions.responses import LONGEST_REASON
 from inbox import attention
 from inbox.display import times
+from inbox.display.troubles import RESOLUTIONS
 from inbox.finding import find
 from inbox.forms import SettleForm, complaint
 from inbox.viewer import page
@@ -48,12 +49,12 @@ def item(request: HttpRequest, person: Person, item_id: UUID) -> HttpResponse:
         except Refusal as error:
             refusal = error
         else:
-            messages.success(request, attention.RESOLUTIONS[form.cleaned_data["resolution"]][1])
+            messages.success(request, RESOLUTIONS[form.cleaned_data["resolution"]][1])
             return redirect("attention")
     if escalation.settled_at:
         by = f" by {escalation.settled_by.name}" if escalation.settled_by else ""
         messages.info(request, f"This was already settled{by} {times.at(escalation.settled_at)}.")
-        return redirect("decision", escalation.decision_id)
+        return redirect("decision", escalation.decision_id) if escalation.decision_id else redirect("attention")
     context = {
         "items": attention.describe(person, [escalation]),
         "refusal": refusal,

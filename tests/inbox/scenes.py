@@ -1,9 +1,13 @@
 """A decision in each state, reached through the real engine. Each scene takes a desk and returns the decision."""
 
-from decisions import access, settling
+from django.utils import timezone
+
+from decisions import access, asking, autonomy, settling
+from decisions.autonomy import Graduation
 from decisions.settling import Resolution
 from tests.support.desk import fresh
 from tests.support.provider import Fault
+from tests.support.tenant_file import REFUND, params
 
 SAID = {
     "intent": "Refund the lamp that arrived cracked.",
@@ -109,6 +113,44 @@ def changed(desk):
     return desk.answer(decision)
 
 
+def reserve_pay(desk):
+    if "order.raise_pay" not in desk.file["actions"]:
+        about_employee = {"title": "Discuss a raise", "subject": f'"{desk.email("employee")}"'}
+        desk.apply(
+            actions={"order.raise_pay": REFUND | about_employee},
+            rules=[{"id": "pay", "actions": ["order.raise_pay"], "class": "HUMAN_ONLY", "reason": "Pay is personal."}],
+        )
+
+
+def answer_request(desk):
+    """The agent makes a packet of the latest request, with all the opinions that it can."""
+    request = desk.call("bot", "GET", "/requests").json()["requests"][-1]["requested_by_human"]
+    return refund(desk, action="order.raise_pay", requested_by_human=request, self_confidence=0.87)
+
+
+def packet_prepared(desk, text="I have led the night shift for a year, and would like to discuss my pay."):
+    reserve_pay(desk)
+    asking.ask(desk.person("employee"), "order.raise_pay", text, timezone.now())
+    return answer_request(desk)
+
+
+def shadowed(desk):
+    autonomy.graduate(desk.person("lead"), desk.tenant.agents.get(name="tagger"), "order", Graduation.SHADOW)
+    return tag(desk, who="tagger")
+
+
+def grant(desk, name="small-refunds", signers=("lead",), **terms):
+    usual = {"actions": ["order.refund"], "when": "amount <= 2000", "total": 5_000, "per": "P1D", "until": "2099-12-31"}
+    desk.apply(standing=[usual | {"id": name, "signed_by": [desk.email(each) for each in signers]} | terms])
+
+
+def read_for_another_purpose(desk, purpose="Build a marketing list"):
+    look = {name: REFUND[name] for name in ("connection", "gate", "target", "reads")}
+    look |= {"title": "Look an order up", "purpose": "Answer a ticket", "params": params(order_id={"type": "string"})}
+    desk.apply(actions={"order.look": look})
+    return desk.propose("order.look", {"order_id": desk.shop.add_order(customer="Maya Okafor")}, purpose=purpose)
+
+
 SCENES = {
     "expired": lambda desk: waited(desk, refund(desk), hours=5),
     "failed_safe": failed_safe,
@@ -124,6 +166,8 @@ SCENES = {
     "withdrawn": withdrawn,
     "rejected": lambda desk: desk.answer(refund(desk, cents=5_500), "reject", reason="Already replaced last week."),
     "superseded": superseded,
+    "shadowed": shadowed,
+    "packet_prepared": packet_prepared,
     "awaiting_human": refund,
     "on_hold": on_hold,
     "holding": lambda desk: desk.answer(refund(desk, action="order.refund_held", cents=3_200)),

@@ -135,12 +135,12 @@ def test_a_page_makes_a_fixed_number_of_queries(desk, who):
     add_one_of_each(desk)
     waiting, done = (Decision.objects.filter(state=state).first() for state in ("awaiting_human", "compensated"))
     pinned = {
-        "/inbox": 8,
-        "/attention": 9,
-        "/activity": 7,
+        "/inbox": 9,
+        "/attention": 10,
+        "/activity": 8,
         "/activity.csv": 6,
-        f"/inbox/{waiting.id}": 18,
-        f"/decisions/{done.id}": 17,
+        f"/inbox/{waiting.id}": 19,
+        f"/decisions/{done.id}": 18,
     }
     browser = desk.browser(who)
 
@@ -156,7 +156,7 @@ def test_lists_load_no_big_columns(desk, path):
     add_one_of_each(desk)
     big = ['"params"', '"proposal"', '"inputs"', '"reply"', '"text"', ', "decisions_decision"."intent"']
     if path != "/attention":  # which shows them
-        big += ['"result"', '"verification"', '"reasons"', '"value"']
+        big += ['"result"', '"verification"', ', "decisions_decision"."reasons"', '"value"']
 
     statements = " ".join(queries(desk.browser("owner"), path))
 

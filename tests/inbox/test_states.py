@@ -5,15 +5,16 @@ import pytest
 from decisions.models import Escalation, Response
 from decisions.settling import Resolution
 from decisions.states import State
-from inbox import attention
-from inbox.display import wording
+from inbox.display import troubles, wording
 from inbox.packets import progress, receipt, timeline
 from tests.inbox.reading import read
 from tests.inbox.scenes import SCENES
 
 HEADLINES = {
     "proposed": "Sayso is reading the facts",
-    "deferred": "Sayso cannot read the facts",
+    "deferred": "Not sent. Sayso tries again shortly. Waiting for a fresh read.",
+    "packet_prepared": "Record what I decided",
+    "shadowed": "Practice run, nothing sent. It would have asked a person.",
     "awaiting_human": "Approve $84.00",
     "on_hold": "Reviewers disagree.",
     "holding": "Not sent yet. Goes out",
@@ -44,8 +45,8 @@ def test_every_state_answer_and_escalation_has_wording():
     assert set(wording.STATES) == set(progress.PLACES) == set(State)
     assert set(wording.ANSWERS) == set(Response.Kind)
     assert set(receipt.CHANNELS) == set(Response.Channel)
-    assert set(attention.TROUBLES) == set(Escalation.Kind)
-    assert set(attention.RESOLUTIONS) == set(Resolution)
+    assert set(troubles.TROUBLES) == set(Escalation.Kind)
+    assert set(troubles.RESOLUTIONS) == set(Resolution)
     assert {f"settled.{each}" for each in Resolution} <= set(timeline.EVENTS)
 
 
@@ -73,5 +74,5 @@ def test_what_sayso_did_not_read_back_is_never_shown_as_confirmed(desk, state):
     page = read(desk, "owner", SCENES[state](desk))
 
     assert "Not confirmed" in page.text
-    assert not re.search("(?<!Not )[Cc]onfirmed", page.text)
+    assert not re.search("(?<!Not )[Cc]onfirmed(?! so far)", page.text)
     assert "tone-success" not in page.html

@@ -1,0 +1,73 @@
+"""Each kind of escalation in plain words, with what to do about it."""
+
+from typing import NamedTuple
+
+from decisions.models import Escalation
+from decisions.settling import Resolution
+from inbox.display import wording
+
+Kind = Escalation.Kind
+
+LEVELS = {
+    "E1": "Time-critical",
+    "E2": "Needs a person",
+    "E3": "Needs a ruling",
+    "E4": "Security",
+    "E5": "For information",
+}
+
+
+class Trouble(NamedTuple):
+    label: str
+    tone: wording.Tone
+    next_step: str
+
+
+TROUBLES: dict[str, Trouble] = {
+    Kind.UNKNOWN_OUTCOME: Trouble(
+        "Outcome unknown",
+        "failure",
+        "Look for it where it was sent, then record what you find. Until then, other actions on this target wait.",
+    ),
+    Kind.REPAIR: Trouble("Needs a manual fix", "failure", "Put it right at the provider, then record what you did."),
+    Kind.ANOMALY: Trouble("Reserved for people", "failure", "Find out why the agent tried this. Nothing was sent."),
+    Kind.KEEPS_CHANGING: Trouble("Facts keep changing", "warning", "Ask again once the facts have settled, or cancel."),
+    Kind.DISAGREEMENT: Trouble(
+        "Reviewers disagree", "warning", "The adjudicator or an owner who took no side decides."
+    ),
+    Kind.OVERDUE: Trouble("Overdue", "warning", "Decide it before it expires."),
+    Kind.STUCK: Trouble("Stuck", "failure", "Tell the operator who runs Sayso. It keeps trying meanwhile."),
+    Kind.TIME_CRITICAL: Trouble(
+        "Deadline near", "warning", "Decide it now. If something else holds it up, cancel it and do it by hand."
+    ),
+    Kind.HUMAN_REQUEST: Trouble(
+        "Only a person does this", "info", "Read the request and the facts, then record what you decided."
+    ),
+    Kind.RULE_ERROR: Trouble(
+        "A condition could not be checked", "warning", "Correct it. Until then, more may be blocked or sent to people."
+    ),
+    Kind.BUDGET: Trouble(
+        "Over budget", "warning", "Find out which agent is spending, or raise the budget. All but urgent work waits."
+    ),
+    Kind.OUTREACH_CAP: Trouble(
+        "Outreach is at its limit", "warning", "Check that the messages were meant. The rest go out as the limit frees."
+    ),
+    Kind.OUTAGE: Trouble(
+        "A connection is down", "failure", "Check the provider. This clears by itself as soon as it answers."
+    ),
+    Kind.CLAMP: Trouble(
+        "An agent is held back", "warning", "Look at its recent results, and reset it once the cause is put right."
+    ),
+    Kind.DRIFT: Trouble("An agent is slipping", "warning", "Look at its track record, and lower it if need be."),
+    Kind.NEW_SHAPE: Trouble("Something new", "info", "None is needed. The first few of a kind need an approval."),
+}
+# The button, and what the page says afterwards.
+RESOLUTIONS = {
+    Resolution.CHECK_AGAIN: ("Check again", "Sayso is checking with the provider again."),
+    Resolution.HAPPENED: ("It happened", "Recorded: it happened."),
+    Resolution.DID_NOT_HAPPEN: ("It did not happen", "Recorded: it did not happen."),
+    Resolution.ASK_AGAIN: ("Ask again", "It is back with its reviewers."),
+    Resolution.CANCEL: ("Cancel it", "Cancelled. Nothing was sent."),
+    Resolution.DEALT_WITH: ("Mark as dealt with", "Recorded as dealt with."),
+    Resolution.DISMISS: ("Dismiss", "Dismissed. It comes back if it happens again."),
+}
