@@ -34,7 +34,7 @@ DESTINATIONS: tuple[Destination, ...] = (
     Destination("Status", "status", Permission.SEE_STATUS),
 )
 # A narrow screen shows this many, and the rest under "More".
-FIRST_LINKS = 3
+FIRST_LINKS = 2
 MOST_SWITCHES_NAMED = 3
 
 

@@ -12,7 +12,7 @@ from policy.budgets import NEARLY_SPENT, Draw, Purse, shared_draws
 
 # Each purse's title and what it counts. None: money.
 PURSES = {
-    Purse.ENVELOPE: ("Budget {}", None),
+    Purse.ENVELOPE: ("Spending on {}", None),
     Purse.MODEL: ("Model spend", None),
     Purse.OUTREACH: ("Outreach", "messages"),
     Purse.RULE: ("Rule {}", "actions"),

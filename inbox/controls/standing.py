@@ -69,13 +69,14 @@ class Grant:
     def sentence(self) -> str:
         standing, condition = self.standing, self.condition
         titles = list(dict.fromkeys(f"“{action.definition.title}”" for action in self.actions))
-        each = "" if condition.most is None else f", up to {self._money(condition.most)} each"
+        who = f"Agent {condition.agent}" if condition.agent else "Any agent"
+        each = "" if condition.most is None else f" up to {self._money(condition.most)} each, and"
         caps = [] if standing.total is None else [self._money(standing.total)]
         if standing.count is not None:
-            caps.append(f"{standing.count:,} action{'' if standing.count == 1 else 's'}")
+            caps.append("once" if standing.count == 1 else f"{standing.count:,} times")
         return (
-            f"{condition.agent or 'Any agent'} may run {listed(titles, 'or', most=len(titles))} without asking{each}, "
-            f"and at most {' and '.join(caps)} in any {times.period(standing.per)}."
+            f"{who} {'could' if self.is_over else 'may'} run {listed(titles, 'or', most=len(titles))} without asking:"
+            f"{each} at most {' and '.join(caps)} in any {times.period(standing.per)}."
         )
 
     def _money(self, minor_units: int) -> str:

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from django import forms
 
-from decisions import autonomy
+from decisions import asking, autonomy
 from decisions.autonomy import LADDER, Graduation, Step
 from decisions.models import TrackRecord
 from decisions.refusals import Changed, Refusal
@@ -91,8 +91,9 @@ class Track:
     @property
     def standing_query(self) -> str:
         """Fills in the form for a standing authorization."""
-        agent, actions = self.record.agent, store.current(self.person.tenant).actions
-        names = [name for name, each in actions.items() if each.family == self.record.family]
+        agent, book = self.record.agent, store.current(self.person.tenant)
+        reserved = {matter.name for matter in asking.matters(book)}
+        names = {name for name, each in book.actions.items() if each.family == self.record.family} - reserved
         own = sorted(name for name in names if matches(name, agent.charter))
         return urlencode({"agent": agent.name, "actions": own}, doseq=True)
 

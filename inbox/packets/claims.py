@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from decisions.models import Decision
+from decisions.stages.waiting import MOMENT
+from inbox.display import times
 from inbox.display.text import humanized
 from inbox.display.values import Field, plain
 from inbox.packets.packet import Packet
@@ -39,13 +41,22 @@ def claims_of(packet: Packet) -> Claims:
 
 def _view(decision: Decision, rationale: dict[str, Any]) -> list[Field]:
     said = decision.proposal
+    urgency = said.get("urgency") or {}
     parts = {
         "Aim": decision.intent,
         "Reasoning": rationale.get("summary"),
         "Wrong if": said.get("what_would_make_me_wrong") or rationale.get("what_would_make_me_wrong"),
-        "Urgency": (said.get("urgency") or {}).get("reason"),
+        "Urgency": urgency.get("reason"),
+        "Needed by": urgency.get("deadline") and _when(urgency["deadline"]),
     }
     return [Field(label, text) for label, text in parts.items() if text]
+
+
+def _when(stated: str) -> str:
+    try:
+        return times.clock(MOMENT.validate_python(stated))
+    except OverflowError:  # the first or last year there is, moved to the reader's zone
+        return stated
 
 
 def _alternative(packet: Packet, given: str | dict[str, Any]) -> Alternative:
