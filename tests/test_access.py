@@ -8,9 +8,12 @@ from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
+from django.utils import timezone
 
-from decisions.models import Decision, Event
+from decisions import authorizing, autonomy
+from decisions.models import Decision, Event, HumanRequest
 from org.models import Login
+from receipts.models import Receipt
 from tests.inbox import scenes
 from tests.org.people import PASSWORD
 
@@ -37,6 +40,23 @@ TABLE = {
     "POST /attention/{item}":               (302, 302,  403,  302,  404,  404,  403,  IN,   IN,   IN,   404,  IN),
     "GET /activity":                        (200, 200,  200,  200,  200,  403,  403,  IN,   IN,   IN,   200,  IN),
     "GET /activity.csv":                    (200, 200,  200,  200,  200,  403,  403,  IN,   IN,   IN,   200,  IN),
+    "POST /decisions/{practice}/practice":  (302, 403,  403,  302,  404,  404,  403,  IN,   IN,   IN,   404,  IN),
+    "GET /status":                          (200, 200,  200,  200,  200,  403,  403,  IN,   IN,   IN,   200,  IN),
+    "GET /status/pause":                    (200, 200,  403,  200,  200,  403,  403,  IN,   IN,   IN,   200,  IN),
+    "POST /status/pause":                   (302, 302,  403,  302,  302,  403,  403,  IN,   IN,   IN,   409,  IN),
+    "GET /status/switch":                   (200, 200,  403,  200,  200,  403,  403,  IN,   IN,   IN,   200,  IN),
+    "POST /status/switch":                  (302, 302,  403,  302,  302,  403,  403,  IN,   IN,   IN,   409,  IN),
+    "GET /standing":                        (200, 200,  200,  200,  200,  403,  403,  IN,   IN,   IN,   200,  IN),
+    "GET /standing/new":                    (200, 403,  403,  200,  200,  403,  403,  IN,   IN,   IN,   200,  IN),
+    "POST /standing/new":                   (302, 403,  403,  302,  403,  403,  403,  IN,   IN,   IN,   409,  IN),
+    "GET /standing/tiny/terms":             (200, 200,  200,  200,  200,  403,  403,  IN,   IN,   IN,   404,  IN),
+    "POST /standing/tiny/terms":            (302, 403,  403,  302,  403,  403,  403,  IN,   IN,   IN,   404,  IN),
+    "GET /standing/tiny/revoke":            (200, 200,  403,  200,  200,  403,  403,  IN,   IN,   IN,   404,  IN),
+    "POST /standing/tiny/revoke":           (302, 302,  403,  302,  302,  403,  403,  IN,   IN,   IN,   404,  IN),
+    "GET /agents":                          (200, 200,  200,  200,  200,  403,  403,  IN,   IN,   IN,   200,  IN),
+    "POST /agents":                         (302, 302,  403,  302,  302,  403,  403,  IN,   IN,   IN,   409,  IN),
+    "GET /requests":                        (200, 200,  200,  200,  200,  200,  403,  IN,   IN,   IN,   200,  IN),
+    "POST /requests":                       (302, 302,  302,  302,  302,  302,  403,  IN,   IN,   IN,   409,  IN),
     "GET /login":                           (302, 302,  302,  302,  302,  302,  302,  200,  200,  200,  302,  200),
     "GET /logout":                          (200, 200,  200,  200,  200,  200,  200,  IN,   IN,   IN,   200,  IN),
     "GET /password":                        (200, 200,  200,  200,  200,  200,  200,  IN,   IN,   IN,   200,  IN),
@@ -50,6 +70,11 @@ TABLE = {
     "POST /api/v1/decisions/{ready}/claim": (403, 403,  403,  403,  404,  404,  401,  401,  200,  404,  404,  404),
     "POST /api/v1/decisions/{claimed}/report":
                                             (403, 403,  403,  403,  404,  404,  401,  401,  200,  404,  404,  404),
+    "GET /api/v1/decisions/{disclosed}/records":
+                                            (403, 403,  403,  403,  404,  404,  401,  401,  200,  404,  404,  404),
+    "POST /api/v1/reads":                   (403, 403,  403,  403,  403,  403,  401,  401,  200,  202,  403,  400),
+    "GET /api/v1/requests":                 (403, 403,  403,  403,  403,  403,  401,  401,  200,  200,  403,  200),
+    "PUT /api/v1/switch":                   (200, 200,  403,  200,  200,  403,  401,  401,  403,  403,  200,  403),
     "GET /api/v1/schema":                   (200, 200,  200,  200,  200,  200,  200,  200,  200,  200,  200,  200),
     "GET /api/nowhere":                     (404, 404,  404,  404,  404,  404,  404,  404,  404,  404,  404,  404),
 }
@@ -70,7 +95,7 @@ def routes(resolver, prefix=""):
 
 
 def test_every_route_is_in_the_table():
-    anything = dict.fromkeys(["waiting", "ready", "claimed", "item"], Decision().id)
+    anything = dict.fromkeys(["waiting", "ready", "claimed", "item", "practice", "disclosed"], Decision().id)
 
     assert {resolve(row.split()[1].format(**anything)).route for row in TABLE} == set(routes(get_resolver()))
 
@@ -98,22 +123,44 @@ def send(caller, method, path, desk, digest):
     answer = {"response": "approve", "digest": digest}
     if not path.startswith("/api/"):
         form = {"tenant": desk.tenant.id, "params/cents": "1", "resolution": "dealt_with", "reason": "Done."}
-        return caller.client.post(path, form | answer, headers=headers)
+        form |= {"scope": "tenant", "level": "HALT", "seen": "NORMAL", "matter": "order.raise_pay", "text": "Please."}
+        form |= {"id": "new", "actions": "order.refund", "count": 1, "per": "P1D", "until": "2099-01-01"}
+        return caller.client.post(path, form | answer | _own_fields(path, desk), headers=headers)
     body = {
         "decisions": {"action": "order.tag", "params": {}, "intent": "Try."},
         "batch": {"proposals": []},
         "responses": answer,
         "claim": {},
         "report": {"result": "applied"},
+        "reads": {"action": "order.look", "params": {"order_id": "order-1"}},
+        "switch": {"level": "HALT"},
     }[path.rpartition("/")[2]]
-    return caller.client.post(path, json.dumps(body), "application/json", headers=headers)
+    return caller.client.generic(method, path, json.dumps(body), "application/json", headers=headers)
+
+
+def written():
+    return [model.objects.count() for model in (Event, Receipt, HumanRequest)]
+
+
+def _own_fields(path, desk):
+    match path.rpartition("/")[2]:
+        case "practice":
+            return {"response": "agree"}
+        case "terms":
+            return {"digest": authorizing.overview(desk.tenant, timezone.now())[0].digest}
+        case "agents":
+            return {"track": autonomy.tracks(desk.person("owner"))[0].id, "seen": "AUTONOMOUS", "move": "PROPOSE"}
+    return {}
 
 
 def test_each_caller_gets_what_the_table_says(desk, callers):
+    scenes.reserve_pay(desk)
+    scenes.grant(desk, "tiny", signers=())
+    practice, disclosed = scenes.shadowed(desk), desk.answer(scenes.read_for_another_purpose(desk))
     waiting, repair = scenes.refund(desk), scenes.SCENES["repair_escalated"](desk)
     ids = {"waiting": waiting.id, "ready": scenes.SCENES["ready"](desk).id, "claimed": scenes.claimed(desk).id}
-    ids["item"] = repair.escalations.get().id
-    events, expected, got = Event.objects.count(), {}, {}
+    ids |= {"item": repair.escalations.get().id, "practice": practice.id, "disclosed": disclosed.id}
+    before, expected, got = written(), {}, {}
 
     for row, statuses in TABLE.items():
         for name, status in zip(CALLERS.split(), statuses, strict=True):
@@ -122,7 +169,7 @@ def test_each_caller_gets_what_the_table_says(desk, callers):
                 expected[row, name] = status
                 got[row, name] = IN if response.get("Location", "").startswith("/login") else response.status_code
                 if got[row, name] == IN or response.status_code >= 400:
-                    assert Event.objects.count() == events, f"{row} refused {name}, and still changed something"
+                    assert written() == before, f"{row} refused {name}, and still changed something"
                 if name not in MAY_SEE_THE_DECISIONS:
                     assert b"order:order-" not in response.getvalue(), f"{row} showed {name} a decision"
                 transaction.set_rollback(True)

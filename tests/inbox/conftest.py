@@ -17,3 +17,15 @@ def samples(settings, monkeypatch):
     """Test the shell with pages of its own, so that changing a real page breaks none of its tests."""
     settings.ROOT_URLCONF = sample_pages.__name__
     monkeypatch.setattr(navigation, "DESTINATIONS", sample_pages.DESTINATIONS)
+
+
+@pytest.fixture
+def visit(desk, open_tab, live_server):  # noqa: F811
+    def visit(path, who="lead", **options):
+        opened = open_tab(**options)
+        session = desk.browser(who).cookies["sessionid"].value
+        opened.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+        opened.goto(path)
+        return opened
+
+    return visit

@@ -2,6 +2,8 @@
 
 from html.parser import HTMLParser
 
+NASTY = '<img src=x onerror="alert(1)"> \u202egnp'
+
 
 class Page(HTMLParser):
     def __init__(self, response, status=200):
@@ -30,9 +32,12 @@ class Page(HTMLParser):
     def links(self):
         return self.all("a", "href")
 
+    def values(self, name):
+        return [attrs.get("value") for _, attrs in self.elements if attrs.get("name") == name]
+
     @property
     def digest(self):
-        return next(attrs["value"] for _, attrs in self.elements if attrs.get("name") == "digest")
+        return self.values("digest")[0]
 
     @property
     def poll(self):
@@ -48,3 +53,15 @@ def press(desk, who, decision, response, status=200, **fields):
     """Posts the digest that `decision` had when it was loaded."""
     form = {"response": response, "digest": decision.digest, **fields}
     return Page(desk.browser(who).post(f"/decisions/{decision.id}", form, follow=True), status)
+
+
+def submit(desk, who, path, status=200, **fields):
+    """Posts a form that names the tenant."""
+    return Page(desk.browser(who).post(path, {"tenant": desk.tenant.id, **fields}, follow=True), status)
+
+
+def assert_inert(page):
+    """`NASTY` is on the page, as text and nothing more."""
+    assert '<img src=x onerror="alert(1)">' in page.text
+    assert "img" not in [tag for tag, _ in page.elements]
+    assert "\u202e" not in page.html

@@ -1,7 +1,9 @@
 import pytest
+from django.utils import timezone
 
+from decisions.models import Escalation
 from tests.inbox import scenes
-from tests.inbox.reading import Page, read
+from tests.inbox.reading import NASTY, Page, assert_inert, read, submit
 from tests.support.desk import fresh
 from tests.support.provider import Fault
 
@@ -108,3 +110,37 @@ def test_a_bad_form_settles_nothing_and_keeps_the_note(desk, resolution, note, a
     assert advice in page.text
     assert f"{note}</textarea>" in page.html
     assert fresh(decision).state == "failed_safe"
+
+
+def test_the_time_critical_comes_first_and_each_item_names_whom_it_is_for(desk):
+    scenes.packet_prepared(desk)
+    urgent = scenes.refund(desk, urgency={"deadline": "2020-01-01T09:00:00Z"})
+
+    text = read(desk, "owner", "/attention").text
+
+    assert text.index("Time-critical (E1) · for the owners") < text.index("Needs a person (E2) · for Lead")
+    assert "(E2) · for you" in read(desk, "lead", "/attention").text
+    assert "Needed by 1 Jan 2020, 09:00" in read(desk, "lead", urgent).text
+
+
+def test_a_rule_that_errors_is_shown_until_it_is_dismissed(desk):
+    rule = {"id": "vip", "actions": ["order.tag"], "when": "world.order.vip == true", "class": "AUTONOMOUS"}
+    desk.apply(rules=[rule | {"reason": "Routine."}])
+    scenes.tag(desk)
+    path, page = f"/attention/{Escalation.objects.get().id}", read(desk, "admin", "/attention")
+    assert ("Rule vip could not be checked" in page.text, page.buttons) == (True, ["dismiss"])
+
+    first, second = (submit(desk, "admin", path, resolution="dismiss") for _ in range(2))
+
+    assert ("Nothing is stuck." in first.text, "already settled by Admin" in second.text) == (True, True)
+
+
+@pytest.mark.parametrize("kind", ["rule_error", "budget", "outreach_cap", "outage", "clamp", "drift", "new_shape"])
+def test_an_item_with_no_decision_has_a_next_step_to_take(desk, kind):
+    item = Escalation.objects.create(tenant=desk.tenant, kind=kind, summary=NASTY, opened_at=timezone.now())
+
+    page = read(desk, "admin", f"/attention/{item.id}")
+
+    assert "For information (E5)" in page.text
+    assert page.buttons or "See connections" in page.text or "See its track record" in page.text
+    assert_inert(page)

@@ -112,7 +112,7 @@ def test_no_query_string_breaks_a_page(desk, value):
 
     for path in ("/inbox", f"/inbox/{decision.id}", "/attention", f"/decisions/{decision.id}/edit"):
         assert owner.get(f"{path}?page={value}&from={value}").status_code == 200
-    for name in ("q", "state", "action", "agent", "before"):
+    for name in ("q", "state", "action", "agent", "standing", "before"):
         assert b"Clear filters" in owner.get(f"/activity?{name}={value}").content
         assert owner.get(f"/activity.csv?{name}={value}").status_code in (200, 400)
 
@@ -162,3 +162,32 @@ def test_lists_load_no_big_columns(desk, path):
 
     assert "decisions_decision" in statements
     assert [column for column in big if column in statements] == []
+
+
+def add_controls(desk, number):
+    desk.apply(agents=[{"name": f"agent-{number}", "charter": ["*"]}])
+    desk.switch("HALT", agent=f"agent-{number}")
+    scenes.grant(desk, f"grant-{number}", signers=("lead", "owner"))
+    desk.apply(
+        budgets={"envelopes": {f"e{n}": {"actions": ["*"], "total": 10**6, "per": "P1D"} for n in range(number)}}
+    )
+    scenes.packet_prepared(desk)
+    scenes.SCENES["verifying"](desk)
+
+
+def test_the_pages_of_controls_make_a_fixed_number_of_queries(desk):
+    pinned = {
+        ("lead", "/status"): 14,
+        ("lead", "/standing"): 11,
+        ("lead", "/agents"): 9,
+        ("lead", "/requests"): 12,
+        ("employee", "/requests"): 11,
+        ("lead", "/attention"): 11,
+    }
+    counts = []
+    for numbers in ([1], [2, 3]):
+        for number in numbers:
+            add_controls(desk, number)
+        counts.append({(who, path): len(queries(desk.browser(who), path)) for who, path in pinned})
+
+    assert counts == [pinned, pinned]

@@ -9,18 +9,6 @@ from tests.support.desk import fresh
 PHONE = {"width": 375, "height": 740}
 
 
-@pytest.fixture
-def visit(desk, open_tab, live_server):
-    def visit(path, who="lead", **options):
-        tab = open_tab(**options)
-        session = desk.browser(who).cookies["sessionid"].value
-        tab.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
-        tab.goto(path)
-        return tab
-
-    return visit
-
-
 def approve_button(tab):
     return tab.get_by_role("button", name="Approve")
 
