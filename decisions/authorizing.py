@@ -106,7 +106,7 @@ def write(person: Person, entry: dict[str, Any]) -> None:
         raise Refusal("A standing authorization of that name was revoked. Choose another.")
 
     def add(document: dict[str, Any]) -> None:
-        # Before the edit: a rulebook that was loaded and then rolled back would stay cached as the next revision.
+        # Before the edit, or a refusal would leave `person.tenant` naming a revision that was rolled back.
         with suppress(ValidationError):  # the edit names these mistakes
             if not may_sign(person, Standing.model_validate(entry), store.current(person.tenant)):
                 raise NotAllowed("You do not review any of those actions.")

@@ -54,7 +54,7 @@ class Position:
 
 def raised(tenant: Tenant) -> list[Position]:
     """The tenant's first. Every page asks, and it costs a query only while there are some."""
-    if not (tenant.controls_revision and store.in_force(tenant).controls.switches):
+    if not store.in_force(tenant).controls.switches:
         return []
     rows = Switch.objects.filter(tenant=tenant).select_related("by").order_by("name")
     return [Position(row.scope, row.name, row) for row in rows]
