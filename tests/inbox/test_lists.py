@@ -112,7 +112,7 @@ def test_no_query_string_breaks_a_page(desk, value):
 
     for path in ("/inbox", f"/inbox/{decision.id}", "/attention", f"/decisions/{decision.id}/edit"):
         assert owner.get(f"{path}?page={value}&from={value}").status_code == 200
-    for name in ("q", "state", "action", "agent", "before"):
+    for name in ("q", "state", "action", "agent", "standing", "before"):
         assert b"Clear filters" in owner.get(f"/activity?{name}={value}").content
         assert owner.get(f"/activity.csv?{name}={value}").status_code in (200, 400)
 
@@ -135,12 +135,12 @@ def test_a_page_makes_a_fixed_number_of_queries(desk, who):
     add_one_of_each(desk)
     waiting, done = (Decision.objects.filter(state=state).first() for state in ("awaiting_human", "compensated"))
     pinned = {
-        "/inbox": 8,
-        "/attention": 9,
-        "/activity": 7,
+        "/inbox": 9,
+        "/attention": 10,
+        "/activity": 8,
         "/activity.csv": 6,
-        f"/inbox/{waiting.id}": 18,
-        f"/decisions/{done.id}": 17,
+        f"/inbox/{waiting.id}": 19,
+        f"/decisions/{done.id}": 18,
     }
     browser = desk.browser(who)
 
@@ -156,9 +156,38 @@ def test_lists_load_no_big_columns(desk, path):
     add_one_of_each(desk)
     big = ['"params"', '"proposal"', '"inputs"', '"reply"', '"text"', ', "decisions_decision"."intent"']
     if path != "/attention":  # which shows them
-        big += ['"result"', '"verification"', '"reasons"', '"value"']
+        big += ['"result"', '"verification"', ', "decisions_decision"."reasons"', '"value"']
 
     statements = " ".join(queries(desk.browser("owner"), path))
 
     assert "decisions_decision" in statements
     assert [column for column in big if column in statements] == []
+
+
+def add_controls(desk, number):
+    desk.apply(agents=[{"name": f"agent-{number}", "charter": ["*"]}])
+    desk.switch("HALT", agent=f"agent-{number}")
+    scenes.grant(desk, f"grant-{number}", signers=("lead", "owner"))
+    desk.apply(
+        budgets={"envelopes": {f"e{n}": {"actions": ["*"], "total": 10**6, "per": "P1D"} for n in range(number)}}
+    )
+    scenes.packet_prepared(desk)
+    scenes.SCENES["verifying"](desk)
+
+
+def test_the_pages_of_controls_make_a_fixed_number_of_queries(desk):
+    pinned = {
+        ("lead", "/status"): 14,
+        ("lead", "/standing"): 11,
+        ("lead", "/agents"): 9,
+        ("lead", "/requests"): 12,
+        ("employee", "/requests"): 11,
+        ("lead", "/attention"): 11,
+    }
+    counts = []
+    for numbers in ([1], [2, 3]):
+        for number in numbers:
+            add_controls(desk, number)
+        counts.append({(who, path): len(queries(desk.browser(who), path)) for who, path in pinned})
+
+    assert counts == [pinned, pinned]

@@ -24,6 +24,7 @@ def whoami(client):
 
 def test_a_page_costs_a_query_each_for_session_login_and_person(client, at_globex, django_assert_num_queries):
     client.post("/tenant", {"tenant": at_globex.tenant_id})
+    client.get("/sample/queue")  # a process loads the tenant's switches once
 
     with django_assert_num_queries(3):
         assertContains(client.get("/sample/queue"), "Switch to Acme")
