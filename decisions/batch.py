@@ -65,7 +65,8 @@ class Related(Generic[Row]):
     def of(self, decision: Decision) -> list[Row]:
         if decision.id not in self._rows:
             fetched: dict[UUID, dict[UUID, Row]] = {key: {} for key in self._batch.decisions.keys() - self._rows.keys()}
-            for row in (*self._query.filter(decision__in=fetched), *self._added):
+            stored: list[Row] = list(self._query.filter(decision__in=fetched))
+            for row in stored + self._added:
                 fetched[row.decision_id][row.id] = row
             self._rows |= {key: list(rows.values()) for key, rows in fetched.items()}
             self._added.clear()

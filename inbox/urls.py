@@ -11,6 +11,7 @@ from inbox.views import (
     edit,
     home,
     human_requests,
+    password,
     practice,
     setup,
     standing,
@@ -43,7 +44,7 @@ urlpatterns = [
     path("setup/<str:key>", setup.setup, name="setup"),
     path("login", allauth.login, name="account_login"),
     path("logout", allauth.logout, name="account_logout"),
-    path("password", allauth.password_change, name="account_change_password"),
+    path("password", password.change, name="account_change_password"),
     re_path(
         r"^invite/(?P<uidb36>[0-9A-Za-z]{1,13})-(?P<key>[-\w]+)$",
         allauth.password_reset_from_key,

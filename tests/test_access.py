@@ -97,7 +97,12 @@ def routes(resolver, prefix=""):
 def test_every_route_is_in_the_table():
     anything = dict.fromkeys(["waiting", "ready", "claimed", "item", "practice", "disclosed"], Decision().id)
 
-    assert {resolve(row.split()[1].format(**anything)).route for row in TABLE} == set(routes(get_resolver()))
+    assert {resolve(row.split()[1].format(**anything)).route for row in TABLE} == {
+        # The admin's routes have a table of their own, in tests/admin/test_access.py.
+        route
+        for route in routes(get_resolver())
+        if not route.startswith("admin")
+    }
 
 
 @pytest.fixture

@@ -59,7 +59,7 @@ def _start(shop_port: int) -> Round:
         # With its people gone, no approval of an earlier round holds, and nothing more of it is sent.
         for tenant in earlier:
             roster.match_people(tenant, [])
-            roster.match_agents(tenant, {})
+            roster.match_agents(tenant, [])
         new = Round(f"lamps-{len(earlier) + 1}", _edition(), shop_port, secrets.token_hex(), "", "")
         variables = {"DEMO_TENANT": new.tenant, "DEMO_SHOP_URL": new.shop_url, "DEMO_SHOP_TOKEN": new.shop_token}
         applying.apply(reading.read(TENANT_FILE, variables), operator="the demo", now=now)

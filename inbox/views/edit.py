@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
-from decisions import access, responses
+from decisions import responses
 from decisions.models import Response
 from decisions.refusals import AlreadyAnswered, Changed, Refusal
 from inbox.finding import find, whole_decisions
@@ -35,7 +35,7 @@ def edit(request: HttpRequest, person: Person, decision_id: UUID) -> HttpRespons
         except Refusal as error:
             refusal, packet = error, Packet(*find(request, person, whole_decisions, decision_id))
     if isinstance(refusal, AlreadyAnswered):
-        return _on_to_the_edit(request, packet, home)
+        return redirect(home, packet.decision.superseded_by_id)
 
     # The form keeps the digest that it was opened with, until the page has said what changed since.
     seen = form.cleaned_data.get("digest", "") if form and form.is_bound else ""
@@ -47,15 +47,3 @@ def edit(request: HttpRequest, person: Person, decision_id: UUID) -> HttpRespons
         context["notice"] = notices.refused(packet, refusal, EDIT, seen)
     status = refusal.status if refusal else 200 if posted is None else 400
     return render(request, "decisions/edit.html", context, status=status)
-
-
-def _on_to_the_edit(request: HttpRequest, packet: Packet, home: str) -> HttpResponse:
-    edited_id = packet.decision.superseded_by_id
-    if edited_id and access.visible(packet.person).filter(pk=edited_id).exists():
-        return redirect(home, edited_id)
-    if request.method == "POST":
-        return redirect(request.get_full_path())
-    # Until its pre-check, a decision has no gate, so its gate's reviewers cannot see it.
-    response = render(request, "decisions/edit_pending.html")
-    response["Refresh"] = "1"
-    return response

@@ -70,7 +70,7 @@ def edited(decision):
 def test_an_edit_leads_to_the_new_decision_which_pays_only_the_new_amount(desk):
     decision = scenes.refund(desk)
 
-    assert "Checking your edit" in save(desk, decision, "lead", cents="42.5").text
+    assert "Edited from" in save(desk, decision, "lead", cents="42.5").text
     desk.work()
     page = read(desk, "lead", f"/decisions/{decision.id}/edit?from=inbox")
 
