@@ -70,5 +70,5 @@ def empty_redis(redis_url):
 def pytest_sessionfinish(session):
     """In CI, a test that was skipped has not passed."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("CI") and reporter.stats.get("skipped"):
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

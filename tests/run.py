@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+# Each process has its own Postgres and Redis. `-n0` runs the tests in this one.
+IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
+
 
 def on_path():
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -40,4 +43,4 @@ if __name__ == "__main__":
         os.environ["SAYSO_TEST_CHROMIUM"] = chromium
     else:
         print("NO CHROMIUM WAS FOUND, so the browser tests will be skipped.", file=sys.stderr)
-    sys.exit(pytest.main(sys.argv[1:]))
+    sys.exit(pytest.main([*IN_PARALLEL, *sys.argv[1:]]))
