@@ -138,7 +138,7 @@ def _where_to_act(person: Person, escalation: Escalation) -> Link | None:
         case Kind.RULE_ERROR if escalation.key.startswith("standing/"):
             return Link("See standing authorizations", reverse("standing"))
         case Kind.RULE_ERROR if may(person, Permission.ADMINISTER):
-            return Link("Edit the rules", "/admin/")
+            return Link("Edit the rules", reverse("admin:index"))
         case Kind.BUDGET | Kind.OUTREACH_CAP:
             return Link("See budgets", f"{reverse('status')}#budgets")
         case Kind.OUTAGE:

@@ -57,7 +57,7 @@ def test_a_suggestion_to_stop_asking_leads_to_a_filled_in_form(desk):
     chosen = {attrs["value"] for _, attrs in form.elements if "checked" in attrs or "selected" in attrs}
     assert {"bot", "order.refund", "order.tag"} <= chosen
     assert not {"script.run", "order.raise_pay"} & chosen
-    assert ("/admin/" in page.links, "/admin/" in read(desk, "lead", "/agents").links) == (True, False)
+    assert ("Write a rule" in page.text, "Write a rule" in read(desk, "lead", "/agents").text) == (True, False)
 
 
 def test_a_reviewer_lowers_an_agent_and_an_old_page_cannot_raise_it_again(desk):

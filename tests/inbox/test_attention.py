@@ -21,7 +21,7 @@ def test_an_unknown_outcome_shows_what_was_sent_under_which_key(desk):
     assert "We cannot tell if this happened. Do not repeat it." in page.text
     assert f'POST {desk.shop.url}/orders/order-1/refunds {{ "cents": 8400' in page.text
     assert f"Effect key {decision.id}" in page.text
-    assert "Expected Order refunded $0.00 → $84.00 Before sending" in page.text
+    assert "Expected Order refunded $0.00 → $84.00 As read back" in page.text
     assert page.buttons == ["check_again", "happened", "did_not_happen"]
 
 
