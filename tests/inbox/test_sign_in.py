@@ -96,12 +96,12 @@ def test_a_bad_change_keeps_the_old_password(client, old, new, complaint):
     assert Login.objects.get().check_password(PASSWORD)
 
 
-def test_someone_with_no_password_cannot_set_one_without_an_invitation(desk):
-    browser = desk.browser("employee")
+def test_someone_with_no_password_cannot_set_one_without_an_invitation(other_desk):
+    browser = other_desk.browser("employee")
 
     page = browser.post(
         "/password", {"password1": "a long new password", "password2": "a long new password"}, follow=True
     )
 
     assert b"You have no password to change" in page.content
-    assert not desk.person("employee").login.has_usable_password()
+    assert not other_desk.person("employee").login.has_usable_password()
