@@ -98,6 +98,8 @@ def obstacle(
 
 
 def _who_reviews(decision: Decision, book: Rulebook) -> str:
+    if decision.request_id:
+        return "an owner, or the person to whom it was brought,"
     group = book.gate(decision.gate).reviewers
     return f"an owner, or a reviewer in {group}," if group else "an owner"
 

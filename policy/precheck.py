@@ -152,6 +152,8 @@ def _authorize(case: _Case, result: Precheck, *, always_quiet: bool) -> None:
     result.quorum, for_quorum = elevations.quorum_needed(book, described, radius, case.owed)
     result.needs_owner = radius.needs_two_and_an_owner
     soft = [*elevations.against_autonomy(described, case.scores, case.owed, known)]
+    if result.shadow and known.graduation == "SHADOW":  # a practice run shows what would happen without that cap
+        soft = [each for each in soft if each.code != "graduation"]
     hard = [*elevations.against_standing(book, case.ask, described, case.findings, case.owed, known)]
     hard += [Elevation("budget", caution) for caution in case.spending.cautions]
     if always_quiet:

@@ -306,3 +306,12 @@ def test_the_blast_radius_counts_everyone_that_the_target_reaches(desk):
     ]
 
     assert (counts, tag(desk, tag="team:Nobody").state) == ([7, 1, 1, 1], "denied")
+
+
+def test_a_practice_run_says_when_it_would_have_run_alone(desk):
+    desk.earn()
+    graduate(desk, Graduation.SHADOW)
+
+    order, run = desk.tag(**SURE)
+
+    assert (run.reasons[0], desk.shop.requests(order)) == ("Practice run, nothing sent. It would have run alone.", [])
