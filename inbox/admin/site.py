@@ -4,9 +4,11 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.admin import AdminSite
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path
 
@@ -30,6 +32,10 @@ class SaysoAdmin(AdminSite):
         def guarded(request: HttpRequest, person: Person, **arguments: Any) -> HttpResponseBase:
             if not self.has_permission(request):
                 raise PermissionDenied
+            # Two tenants set up from one file have the same fingerprints, so those cannot tell them apart.
+            if request.POST.get("opened_in") not in (None, str(person.tenant_id)):
+                messages.warning(request, "That page was opened in another organisation, so nothing was changed.")
+                return redirect("admin:index")
             response = view(request, person, **arguments)
             if isinstance(response, TemplateResponse):
                 response.context_data = self.each_context(request) | (response.context_data or {})

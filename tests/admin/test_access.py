@@ -117,3 +117,28 @@ def test_a_post_needs_its_csrf_token(desk):
     client.force_login(desk.person("admin").login)
 
     assert client.post("/admin/draft/restart").status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("address", "button"),
+    [
+        ("/admin/gates/remove/acme-gate", "Remove"),
+        ("/admin/versions/1", "Roll back"),
+        ("/admin/versions/1", "Replace the draft"),
+        ("/admin/draft", "Discard"),
+        ("/admin/draft/rules/remove/tags", "Remove"),
+    ],
+)
+def test_a_button_shown_in_one_tenant_does_nothing_in_its_twin(desk, other_desk, admin, address, button):
+    other_desk.apply(rules=desk.file["rules"][-1:], gates={"acme-gate": {}})
+    Admin(other_desk.person("admin")).add_rule()
+    Person.objects.create(
+        tenant=other_desk.tenant, login=desk.person("admin").login, email=desk.email("admin"), name="A", roles=["admin"]
+    )
+    form, before = admin.open(address).form(button), (set_up(other_desk), list(RulesetDraft.objects.values()))
+    admin.client.post("/tenant", {"tenant": other_desk.tenant.id})
+
+    page = form.submit()
+
+    assert (set_up(other_desk), list(RulesetDraft.objects.values())) == before
+    assert "another organisation" in page.text
