@@ -90,3 +90,16 @@ def test_every_page_is_accessible_and_fits_the_screen(desk, visit, theme, width)
         tab.locator("main details").evaluate_all("all => all.forEach(details => details.open = true)")
         assert_accessible(tab)
         assert_no_sideways_scroll(tab)
+
+
+def test_an_owners_header_keeps_to_one_row_beside_a_long_name(desk, visit):
+    desk.apply(tenant={"name": "Lamplight Home and Garden Supplies Ltd"})
+    scenes.packet_prepared(desk)
+    scenes.refund(desk)
+    tab = visit("/inbox", "owner")
+
+    for width in (1280, 1101, 721):
+        tab.set_viewport_size({"width": width, "height": 800})
+        assert tab.get_by_role("banner").bounding_box()["height"] < 56, width
+        expect(tab.locator(".avatar")).to_be_in_viewport(ratio=1)
+        assert_no_sideways_scroll(tab)
