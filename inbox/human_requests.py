@@ -115,7 +115,10 @@ class AskForm(TenantForm):
     text = StorableText(
         label="What would you like?",
         max_length=asking.LONGEST_TEXT,
-        help_text="An agent reads this to gather the facts. Owners, admins and auditors can read it too.",
+        help_text=(
+            "An agent reads this to gather the facts. "
+            "Owners, admins and auditors can read it too, even if it is about them."
+        ),
         widget=forms.Textarea({"rows": 4}),
     )
 
