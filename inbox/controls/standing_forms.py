@@ -16,9 +16,12 @@ from inbox.forms import StorableText
 from inbox.tenant_form import TenantForm, reason_field
 from org.models import Person
 from policy import store
+from policy.actions import matches
+from policy.definitions import Class
 from policy.expressions import LONGEST_SOURCE, ExpressionError, expression
 from policy.ijson import LARGEST_INTEGER
 from policy.mistakes import BadFile
+from policy.rulebook import Rulebook
 
 USUAL_LIFE = timedelta(days=90)
 PERIODS = {"PT1H": "Any hour", "P1D": "Any 24 hours", "P7D": "Any 7 days", "P30D": "Any 30 days"}
@@ -26,6 +29,13 @@ PERIODS = {"PT1H": "Any hour", "P1D": "Any 24 hours", "P7D": "Any 7 days", "P30D
 
 def _amount(label: str) -> StorableText:
     return StorableText(label=label, required=False, max_length=40, widget=forms.TextInput({"inputmode": "decimal"}))
+
+
+def _coverable(book: Rulebook) -> list[tuple[str, str]]:
+    """Names and titles, less the actions that a rule always blocks or keeps for a person."""
+    barring = [rule for rule in book.ruleset.rules if rule.policy_class in (Class.HUMAN_ONLY, Class.DENY)]
+    barred = [glob for rule in barring if not rule.when for glob in rule.actions]
+    return [(name, each.definition.title) for name, each in sorted(book.actions.items()) if not matches(name, barred)]
 
 
 class WriteForm(TenantForm):
@@ -60,7 +70,7 @@ class WriteForm(TenantForm):
         self._today = timezone.localdate(timezone=ZoneInfo(book.timezone))
         prefilled = {"actions": request.GET.getlist("actions"), "agent": request.GET.get("agent")}
         super().__init__(request, person, prefilled | {"per": "P1D", "until": self._today + USUAL_LIFE})
-        self.action_choices = [(name, action.definition.title) for name, action in sorted(book.actions.items())]
+        self.action_choices = _coverable(book)
         agents = [("", "Any agent"), *((name, name) for name in sorted(book.charters))]
         for name, choices in (("actions", self.action_choices), ("agent", agents)):
             field = self.fields[name]

@@ -158,3 +158,12 @@ def test_titles_and_conditions_stay_text(desk):
 
     for path in ("", "/new", "/small-refunds/terms", "/small-refunds/revoke"):
         assert_inert(read(desk, "owner", f"/standing{path}"))
+
+
+def test_an_action_that_is_always_kept_for_a_person_is_not_offered(desk):
+    scenes.reserve_pay(desk)
+
+    offered = read(desk, "lead", "/standing/new").text
+
+    assert ("Refund an order" in offered, "Discuss a raise" in offered) == (True, False)
+    write(desk, status=400, actions=["order.raise_pay"])
