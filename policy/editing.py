@@ -14,7 +14,7 @@ from policy.diff import Change, diff
 from policy.mistakes import BadFile, Mistake
 from policy.tenant_file import applying, reading
 from policy.tenant_file.current import current_file
-from policy.tenant_file.schema import TenantFile
+from policy.tenant_file.schema import PersonEntry, TenantFile
 
 
 def edit(person: Person, change: Callable[[dict[str, Any]], None], *, now: datetime, reason: str = "") -> list[Change]:
@@ -31,7 +31,7 @@ def edit(person: Person, change: Callable[[dict[str, Any]], None], *, now: datet
         document["tenant"]["slug"] = tenant.slug
         _clear_moved_secrets(before, document)
         after = reading.parse(document)
-        if mistakes := list(_owners_touched(person, before, after)):
+        if mistakes := list(_overreach(person, before, after)):
             raise BadFile(mistakes, document)
         if changes := diff(before.outline(), after.outline()):
             applying.match(tenant, after, now)
@@ -39,11 +39,30 @@ def edit(person: Person, change: Callable[[dict[str, Any]], None], *, now: datet
     return changes
 
 
-def _owners_touched(person: Person, before: TenantFile, after: TenantFile) -> Iterator[Mistake]:
+def _overreach(person: Person, before: TenantFile, after: TenantFile) -> Iterator[Mistake]:
+    editor = next((each for each in before.people if each.email == person.email), None)
+    if editor is None:
+        yield Mistake((), "you are no longer a member of this organisation")
+    elif Role.OWNER not in editor.roles:
+        yield from _owners_touched(before, after)
+        yield from _self_appointed(editor, before, after)
+
+
+def _self_appointed(editor: PersonEntry, before: TenantFile, after: TenantFile) -> Iterator[Mistake]:
+    """Setting things up is not a say in what goes out."""
+    for index, each in enumerate(after.people):
+        for key in ("roles", "groups") if each.email == editor.email else ():
+            if set(getattr(each, key)) - set(getattr(editor, key)) - {Role.OWNER}:
+                yield Mistake(("people", index, key), f"someone else must add to your own {key}")
+    for name, gate in after.gates.items():
+        old = before.gates.get(name)
+        if gate.adjudicator == editor.email and not (old and old.adjudicator == editor.email):
+            yield Mistake(("gates", name, "adjudicator"), "someone else must make you an adjudicator")
+
+
+def _owners_touched(before: TenantFile, after: TenantFile) -> Iterator[Mistake]:
     """An owner answers every gate, so only an owner may decide who is one."""
     owners = {each.email: each for each in before.people if Role.OWNER in each.roles}
-    if person.email in owners:
-        return
     for index, each in enumerate(after.people):
         if each.email in owners:
             if each.as_json() != owners.pop(each.email).as_json():

@@ -59,7 +59,8 @@ def test_no_bad_address_or_button_value_gives_a_500(admin):
 
 def test_markup_stays_text_on_every_page(desk, admin):
     desk.change_action("order.tag", title=MARKUP)
-    admin.save("/admin/people/edit/admin@acme.test", name=MARKUP, team=MARKUP, groups=MARKUP)
+    admin.save("/admin/people/edit/admin@acme.test", name=MARKUP, team=MARKUP)
+    admin.save("/admin/people/edit/employee@acme.test", groups=MARKUP)
     decision = desk.answer(desk.tag(tag=MARKUP)[1], "reject", reason=MARKUP)
     quiet = {"quiet_hours__from": "01:00", "quiet_hours__until": "01:01", "quiet_hours__unless": f"agent == '{MARKUP}'"}
     limit = {"limit__count": "9", "limit__per": "1 day", "limit__each": f"'{MARKUP}'"}

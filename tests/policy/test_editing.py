@@ -7,6 +7,7 @@ from django.utils import timezone
 from connectors import registry
 from connectors.models import Connection
 from policy import editing, store
+from policy.mistakes import BadFile
 
 
 @pytest.fixture
@@ -49,3 +50,22 @@ def test_a_change_that_is_rolled_back_leaves_nothing_in_force(desk, edit):
     desk.apply(rules=[{"id": "freeze", "actions": ["*"], "class": "DENY", "reason": "Audit."}])
 
     assert desk.refund()[1].reasons == ["Audit."]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda admin, _: admin.update(roles=["admin", "reviewer"]),
+        lambda admin, _: admin.update(groups=["leads"]),
+        lambda admin, gate: gate.update(adjudicator=admin["email"]),
+    ],
+    ids=["role", "group", "adjudicator"],
+)
+def test_an_admin_cannot_give_themselves_a_say(desk, edit, change):
+    def appoint(file):
+        change(next(each for each in file["people"] if each["name"] == "Admin"), file["gates"]["desk"])
+
+    with pytest.raises(BadFile, match="someone else must"):
+        edit(appoint)
+
+    assert editing.edit(desk.person("owner"), appoint, now=timezone.now())
