@@ -140,3 +140,7 @@ rules:
     when: amount > 200000
     class: DENY
     reason: Finance makes refunds over $2,000.
+
+standing:
+  - {id: small-refunds, actions: [order.refund], when: amount <= 1000, total: 10000, per: P1D, until: 2099-12-31,
+     signed_by: [owner@wickandshade.test]}

@@ -75,6 +75,7 @@ def test_the_tour_from_the_first_refund_to_a_refilled_inbox(visitor):
 
     assert payments(visitor) == [
         ("1034", "1", "$56.00"),
+        ("1037", "1", "$6.00"),
         ("1042", "1", "$84.00"),
         ("1044", "1", "$32.00"),
         ("1045", "1", "$610.00"),
@@ -91,7 +92,7 @@ def test_reset_starts_again_and_sends_nothing_that_was_held(visitor):
     expect(visitor.get_by_role("link", name="Inbox 5")).to_be_visible()
     open_item(visitor, "order:1044")
     answer(visitor, "Approve", then="Done and confirmed.")  # its hold ends after the earlier one
-    assert [order for order, *_ in payments(visitor)] == ["1034", "1044"]
+    assert [order for order, *_ in payments(visitor)] == ["1034", "1037", "1044"]
 
 
 def test_a_restart_keeps_the_ledger_and_voids_no_approval(demo, visitor):
@@ -105,8 +106,22 @@ def test_a_restart_keeps_the_ledger_and_voids_no_approval(demo, visitor):
     visitor.reload()
     become(visitor, "owner")
     approve_and_send_now(visitor)
-    assert [order for order, *_ in payments(visitor)] == ["1034", "1045"]
+    assert [order for order, *_ in payments(visitor)] == ["1034", "1037", "1045"]
     expect(visitor.get_by_role("link", name="Inbox 4")).to_be_visible()
+
+
+def test_a_looser_rule_is_replayed_and_finds_the_rejection_that_it_would_skip(visitor):
+    become(visitor, "admin")
+    visitor.goto("/admin/draft/rules/new")
+    visitor.get_by_label("Name").fill("tags")
+    visitor.get_by_label("Tag a ticket").check()
+    visitor.get_by_label("Outcome").select_option(label="Runs alone")
+    visitor.get_by_label("Reason").fill("Tags are routine.")
+    visitor.get_by_role("button", name="Save").click()
+    visitor.goto("/admin/draft/replay")
+    visitor.get_by_role("button", name="Replay").click()
+
+    expect(visitor.get_by_text("People rejected or edited 1 that would now run alone")).to_be_visible()
 
 
 def test_every_role_has_a_page_and_signing_out_offers_them_all(visitor):

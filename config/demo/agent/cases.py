@@ -97,6 +97,15 @@ PAST_REJECTION = Case(
     aim="Refund the tarnished lamp.",
     cents=18_500,
 )
+PAST_SMALL_REFUND = Case(
+    "1037",
+    "Pilar Whitcombe",
+    "Two spare bulbs",
+    1_200,
+    "One of the two bulbs was broken in the box.",
+    aim="Refund the broken bulb.",
+    cents=600,
+)
 PAST_TAGS = ((NEVER_ARRIVED, "delivery"), (PAST_REFUND, "damaged"), (PAST_REJECTION, "question"))
 
 _CUSTOMERS = ("Noor Halloran", "Felix Okonkwo", "Greta Sandoval", "Ilya Fairweather", "Bea Nakamura")

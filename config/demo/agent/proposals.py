@@ -25,7 +25,8 @@ def replacement(case: Case) -> Proposal:
 
 
 def tag(case: Case, name: str) -> Proposal:
-    return _about(case, "ticket.tag", {"ticket_id": case.number, "tag": name}, f"File the ticket under “{name}”.")
+    doubt = {"self_confidence": 0.9, "what_would_make_me_wrong": "The ticket is about something else."}
+    return _about(case, "ticket.tag", {"ticket_id": case.number, "tag": name}, f"File it under “{name}”.") | doubt
 
 
 def _about(case: Case, action: str, params: dict[str, Any], intent: str) -> Proposal:

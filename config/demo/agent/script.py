@@ -60,14 +60,21 @@ class Script:
         for case, name in cases.PAST_TAGS:
             self._receive(case)
             self._approve(self._agent.propose(proposals.tag(case, name)))
-        for decision in self._work(cases.PAST_REFUND):
-            self._approve(decision)
-        [refund] = self._work(cases.PAST_REJECTION)
-        if refund["state"] == "awaiting_human":
-            self._lead.respond(refund, "reject", f"Brass darkens with age, which is no fault. {MADE_UP}")
+        for case in (cases.PAST_REFUND, cases.PAST_SMALL_REFUND):
+            for decision in self._work(case):
+                self._approve(decision)
+        self._reject(*self._work(cases.PAST_REJECTION), why="Brass darkens with age, which is no fault.")
+        # The fourth of its kind, so that replaying a looser rule finds a rejection that it would have skipped.
+        mistaken = self._agent.propose(proposals.tag(cases.PAST_SMALL_REFUND, "question"))
+        self._reject(mistaken, why="This is damage, not a question.")
+
+    def _reject(self, decision: Decision, *, why: str) -> None:
+        if decision["state"] == "awaiting_human":
+            self._lead.respond(decision, "reject", f"{why} {MADE_UP}")
 
     def _approve(self, decision: Decision) -> None:
         if decision["state"] == "awaiting_human":
             decision = self._lead.respond(decision, "approve", MADE_UP)
         if decision["state"] == "holding":
-            self._lead.respond(decision, "now")
+            decision = self._lead.respond(decision, "now")
+        self._agent.past(decision, "ready", "executing", "verifying")
