@@ -10,6 +10,7 @@ from config.home import Home
 # These are Django management commands, which read their own arguments.
 MANAGED = {
     "apply": "make a tenant match a YAML or JSON file",
+    "dump": "print a tenant as the file that apply reads",
     "token": "print, list or revoke API tokens",
     "invite": "print a link with which a person sets their password",
     "export": "sign a checkpoint and write a tenant's receipts",

@@ -56,6 +56,8 @@ def timeline(packet: Packet) -> list[Line]:
 def _line(packet: Packet, event: Event) -> Line:
     who = event.person.name if event.person else "Sayso" if packet.decision.parent_id else packet.decision.agent.name
     phrases = EVENTS | SAID if event.person else EVENTS
+    if packet.decision.request_id:
+        phrases = phrases | {f"decision.{State.HUMAN_DECIDED}": wording.DECIDED.label}
     text = phrases.get(event.kind, humanized(event.kind)).format(who=who)
     # The note of an opening is the digest that was seen.
     is_silent = event.kind == "packet.opened" or event.note == f"{text}."

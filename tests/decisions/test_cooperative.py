@@ -68,7 +68,8 @@ def test_silence_is_unknown_and_a_late_report_still_counts(desk, ready):
 
 
 def test_one_tool_at_a_time_holds_a_target(desk, ready):
-    second = desk.answer(desk.propose("script.run", {"name": "reindex"}, case="another"))
+    desk.apply(actions={"script.stop": desk.file["actions"]["script.run"]})
+    second = desk.answer(desk.propose("script.stop", {"name": "reindex"}))
     post(desk, ready, "claim")
 
     assert post(desk, second, "claim").status_code == 409

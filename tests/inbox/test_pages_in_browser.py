@@ -100,7 +100,6 @@ def test_editing_approving_and_undoing_work_without_javascript(desk, visit):
     tab.get_by_label("Amount").fill("42")
     tab.get_by_role("button", name="Save and review").click()
     desk.work()
-    tab.reload()
 
     tab.get_by_role("button", name="Approve $42.00").click()
     expect(tab.get_by_role("heading", name="Not sent yet. Goes out")).to_be_visible()
