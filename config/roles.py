@@ -32,7 +32,9 @@ def worker() -> None:
     import django
 
     from config.celery import app
+    from config.startup import collect_garbage_less
 
+    collect_garbage_less()
     django.setup()
     app.autodiscover_tasks(["decisions", "receipts"])
     # The pool is threads and the messages are JSON, so Celery's warning about root does not apply.

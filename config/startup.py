@@ -1,5 +1,6 @@
 """The steps that every command takes between reading its arguments and doing its work."""
 
+import gc
 import json
 import os
 import socket
@@ -46,6 +47,7 @@ def set_up_django(home: Home) -> None:
     if not os.environ.get("SAYSO_PROXY_COUNT", "0").isdecimal():
         raise SetupError("SAYSO_PROXY_COUNT must be a whole number.")
     os.environ |= keys.load(home)
+    collect_garbage_less()
     django.setup()
 
 
@@ -106,3 +108,8 @@ def migrate() -> None:
         raise SetupError(f"Sayso can't set up its tables ({str(error).splitlines()[0]}).") from None
     finally:
         connection.close()
+
+
+def collect_garbage_less() -> None:
+    """A batch makes thousands of short-lived objects, and by default every 700 start a collection."""
+    gc.set_threshold(50_000)

@@ -10,7 +10,7 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from decisions.models import Precheck
+from decisions.models import Decision, Precheck
 from decisions.snapshots import Snapshots
 from decisions.stages.observe import ask_of
 from org.models import Tenant
@@ -25,7 +25,7 @@ from policy.verdict import Precheck as Result
 from policy.verdict import Verdict
 
 CHUNK = 500
-_ASK_COLUMNS = ("action", "params", "created_at", "after", "proposal", "parent", "state", "reasons", "agent__name")
+_ASK_COLUMNS = ("action", "params", "created_at", "after", "proposal", "parent", "state", "reasons", "agent")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,15 +42,20 @@ def prechecks_of(tenant: Tenant) -> QuerySet[Precheck]:
 
 
 def load(tenant: Tenant, rows: QuerySet[Precheck], *columns: str) -> Iterator[Stored]:
-    wanted = ("at", "revision", "sources", "inputs", *columns, *(f"decision__{name}" for name in _ASK_COLUMNS))
-    stream = rows.select_related("decision__agent").only(*wanted).order_by("id").iterator(CHUNK)
+    stream = rows.only("decision", "at", "revision", "sources", "inputs", *columns).order_by("id").iterator(CHUNK)
     while chunk := list(islice(stream, CHUNK)):
         snapshots = Snapshots(row.sources for row in chunk)
+        # Apart from the join, since a decision's pre-checks tend to fall in one chunk.
+        decisions = Decision.objects.only(*_ASK_COLUMNS).in_bulk({row.decision_id for row in chunk})
+        agents = tenant.agents.in_bulk({decision.agent_id for decision in decisions.values()})
+        for decision in decisions.values():
+            decision.agent = agents[decision.agent_id]
+        asks = {key: ask_of(decision) for key, decision in decisions.items()}
         for row in chunk:
-            inputs = row.inputs
+            inputs, row.decision = row.inputs, decisions[row.decision_id]
             world = World(snapshots.records(row.sources), inputs["invalid"], inputs["unreadable"])
             book = store.rulebook(tenant.id, row.revision)
-            yield Stored(row, book, ask_of(row.decision), world, Circumstances(**inputs["known"]))
+            yield Stored(row, book, asks[row.decision_id], world, Circumstances(**inputs["known"]))
 
 
 def recompute(tenant: Tenant, rows: QuerySet[Precheck]) -> Iterator[tuple[Precheck, list[Change]]]:

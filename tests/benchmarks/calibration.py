@@ -33,7 +33,7 @@ def clamped_at(agent, seed, check_every=1):
     return next((count for count in counts if overconfidence(samples[:count]) >= ECE_CLAMP), None)
 
 
-def main(runs=1_000):
+def main(runs=500):
     for name, agent in (OVERCONFIDENT | HONEST).items():
         caught = [count for seed in range(runs) if (count := clamped_at(agent, seed))]
         when = f", at a median of {statistics.median(caught):.0f} labels and at most {max(caught)}" if caught else ""

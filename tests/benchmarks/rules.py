@@ -13,7 +13,7 @@ from policy.expressions import scope
 from policy.rules import Ruleset
 
 ACTIONS = [f"family{n % 7}.action{n}" for n in range(50)]
-REQUESTS = 20_000
+REQUESTS, BLOCK = 20_000, 1_000
 NOW = datetime(2031, 6, 2, tzinfo=UTC)
 
 
@@ -83,14 +83,19 @@ def compare(count):
     rules = list(conditions(count, dice))
     engines = {"Sayso": sayso(rules), "cedarpy": cedar(rules)}
     times = {name: [] for name in engines}
-    for _ in range(REQUESTS):
-        request = (dice.choice(ACTIONS), f"bot{dice.randrange(5)}", dice.randrange(100_000), dice.choice("NESW"))
-        answers = set()
+    # They take turns a block at a time, so that neither is timed on caches that the other has just filled.
+    for _ in range(REQUESTS // BLOCK):
+        requests = [
+            (dice.choice(ACTIONS), f"bot{dice.randrange(5)}", dice.randrange(100_000), dice.choice("NESW"))
+            for _ in range(BLOCK)
+        ]
+        answers = {name: [] for name in engines}
         for name, allows in engines.items():
-            started = time.perf_counter()
-            answers.add(allows(*request))
-            times[name].append(time.perf_counter() - started)
-        assert len(answers) == 1, request
+            for request in requests:
+                started = time.perf_counter()
+                answers[name].append(allows(*request))
+                times[name].append(time.perf_counter() - started)
+        assert answers["Sayso"] == answers["cedarpy"]
     ours, theirs = (1e6 * statistics.median(times[name]) for name in engines)
     print(f"{count:,} rules: Sayso {ours:.1f} µs, cedarpy {theirs:.1f} µs, ratio {ours / theirs:.2f}")
 
