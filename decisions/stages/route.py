@@ -1,7 +1,7 @@
 """Route: sends a checked decision where its verdict and its approvals say."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from decisions import approvals, asking, prerequisites
 from decisions.batch import Batch, Results
@@ -81,15 +81,20 @@ def _is_approved(batch: Batch, checked: Checked, has_changed: bool, *, is_news: 
     if decision.asked:
         notices += approvals.void_lapsed(batch, decision)
         if ran_at := checked.known.last_ran_at:
-            # Whoever approved before then could not have known that this would be a second one.
-            given = approvals.live(batch, decision)
-            approvals.void(batch, [each for each in given if each.at < datetime.fromisoformat(ran_at)])
+            _void_uninformed(batch, decision, ran_at)
         if decision.state != State.ON_HOLD and approvals.suffice(decision, approvals.live(batch, decision)):
             return True
     if decision.state != State.ON_HOLD and (notices or is_news or decision.state not in AT_GATE):
         decision.reasons = [*notices, *checked.result.reasons]
     ask_a_person(batch, decision)
     return False
+
+
+def _void_uninformed(batch: Batch, decision: Decision, ran_at: str) -> None:
+    """Whoever approved before the packet said that the same proposal had gone out did not approve a second one."""
+    knowing = (row.at for row in batch.prechecks.of(decision) if row.inputs["known"]["last_ran_at"] == ran_at)
+    shown_at = next(knowing, batch.now)
+    approvals.void(batch, [each for each in approvals.live(batch, decision) if each.at < shown_at])
 
 
 def ask_a_person(batch: Batch, decision: Decision, *reasons: str) -> None:

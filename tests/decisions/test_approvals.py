@@ -313,3 +313,16 @@ def test_nobody_answers_what_is_about_them(desk):
     _, decision = desk.refund()
 
     assert [desk.respond(decision, kind, "owner").status_code for kind in ("approve", "reject")] == [403, 403]
+
+
+def test_the_second_of_two_identical_refunds_is_not_paid_on_a_packet_that_did_not_show_the_first(desk):
+    desk.change_action("order.refund", depends_on=[])
+    order, first = desk.refund(case="one")
+    _, second = desk.refund(order=order, case="two")
+    desk.answer(first)
+
+    again = desk.answer(second)
+
+    assert (again.state, len(desk.shop.effects(order))) == ("awaiting_human", 1)
+    assert "already went out" in again.reasons[-1]
+    assert desk.answer(again).state == "verified"
