@@ -128,7 +128,7 @@ class Answer(Shape):
 
 
 class Claim(Shape):
-    claim_id: Annotated[str, Field(min_length=8, max_length=255)] | None = None
+    claim_id: Name | None = None
 
 
 class Grant(BaseModel):

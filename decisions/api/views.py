@@ -34,7 +34,7 @@ def as_json(decision: Decision) -> dict[str, Any]:
         "reasons": decision.reasons,
         "changes": decision.changes,
         "superseded_by": decision.superseded_by_id,
-        "scores": decision.scores,
+        "scores": decision.scores or dict.fromkeys(("blast_radius", "novelty", "confidence")),
         "created_at": decision.created_at,
         "expires_at": decision.deadline if decision.state in AT_GATE else None,
         "hold_until": decision.hold_until,
