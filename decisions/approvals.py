@@ -1,11 +1,12 @@
 """Which approvals of a decision count, and whether they are enough."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from decisions import access
 from decisions.batch import Batch
 from decisions.models import Decision, Response
 from org.models import Role
+from policy.rulebook import Rulebook
 
 # An approval that was used in its last minute still covers the retries of that write.
 TIME_TO_RETRY = timedelta(hours=2)
@@ -29,19 +30,21 @@ def void_lapsed(batch: Batch, decision: Decision) -> list[str]:
     """Voids those that have expired or whose author may no longer give them, and says why."""
     reasons = []
     for approval in live(batch, decision):
-        if reason := lapse(batch, decision, approval):
+        if reason := lapse(approval, decision, batch.book(decision), batch.now):
             void(batch, [approval])
             reasons.append(reason)
     return reasons
 
 
-def lapse(batch: Batch, decision: Decision, approval: Response) -> str | None:
-    person, book = approval.person, batch.book(decision)
+def lapse(approval: Response, decision: Decision, book: Rulebook, now: datetime) -> str | None:
+    """Why the approval no longer counts, if it doesn't. Pages ask too, so that they show what the claim will find."""
+    person = approval.person
     entitled = access.adjudicates if approval.adjudicates else access.reviews
     if not entitled(person, decision, book) or access.conflict(person, decision, book):
         return f"{person.name} approved it, and may no longer do so."
     assert approval.expires_at
-    if batch.now >= max(approval.expires_at, approval.used_at + TIME_TO_RETRY if approval.used_at else batch.now):
+    is_retrying = approval.used_at is not None and now < approval.used_at + TIME_TO_RETRY
+    if now >= approval.expires_at and not is_retrying:
         return f"The approval by {person.name} expired before the write went through."
     return None
 

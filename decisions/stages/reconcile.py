@@ -131,7 +131,8 @@ def _resend(batch: Batch, observed: Results) -> None:
     expected = verify.expectations(batch, [checked.decision for checked in checks])
     for checked, expectation in zip(checks, expected, strict=True):
         decision, result = checked.decision, checked.result
-        given = [each for each in approvals.live(batch, decision) if not approvals.lapse(batch, decision, each)]
+        book, live = batch.book(decision), approvals.live(batch, decision)
+        given = [each for each in live if not approvals.lapse(each, decision, book, batch.now)]
         # Its share of a cap was reserved under one authority, and no other can stand in for that.
         is_authorized = (result.verdict is Verdict.EXECUTE and _same_authority(batch, decision, result.authority)) or (
             result.verdict is Verdict.ROUTE_PROPOSE

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q
 
-from decisions import access, responses
+from decisions import approvals, responses
 from decisions.models import Decision, Response
 from decisions.refusals import AlreadyAnswered, NotAllowed, Refusal
 from decisions.states import State
@@ -61,9 +61,7 @@ def standing_approvals(packet: Packet) -> list[Response]:
 
 
 def _still_counts(packet: Packet, approval: Response) -> bool:
-    entitled = access.adjudicates if approval.adjudicates else access.reviews
-    is_current = approval.expires_at is None or approval.expires_at > packet.now
-    return is_current and entitled(approval.person, packet.decision, packet.book)
+    return approvals.lapse(approval, packet.decision, packet.book, packet.now) is None
 
 
 def _refusal(packet: Packet, person: Person, kind: Kind) -> Refusal | None:
