@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from django.db.models import Q
 from django.utils import timezone
@@ -20,6 +19,7 @@ from policy.budgets import standing_draws
 from policy.definitions import Standing
 from policy.models import Revocation, Signature
 from policy.rulebook import Rulebook
+from policy.standing import has_ended
 from receipts.canonical import digest
 from receipts.chain import Entry, Personal, seal
 
@@ -73,7 +73,7 @@ def overview(tenant: Tenant, now: datetime) -> list[Authorization]:
 def _status(
     book: Rulebook, standing: Standing, versions: dict[str, int], own: list[Signature], now: datetime
 ) -> Status:
-    if now.astimezone(ZoneInfo(book.timezone)).date() > standing.until:
+    if has_ended(book, standing, now):
         return Status.ENDED
     if any(signature.lapsed for signature in own):
         return Status.LAPSED

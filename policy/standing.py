@@ -50,9 +50,13 @@ def find_cover(
     return cover
 
 
+def has_ended(book: Rulebook, standing: Standing, now: datetime) -> bool:
+    return now.astimezone(ZoneInfo(book.timezone)).date() > standing.until
+
+
 def _applies(book: Rulebook, standing: Standing, described: Description, now: datetime, cover: Cover) -> bool:
     action = described.action
-    if not matches(action.name, standing.actions) or now.astimezone(ZoneInfo(book.timezone)).date() > standing.until:
+    if not matches(action.name, standing.actions) or has_ended(book, standing, now):
         return False
     is_countable = action.declares_amount and described.amount >= 0 and described.currency == book.currency
     if standing.total is not None and not is_countable:
