@@ -1,7 +1,7 @@
 """Checks that each personal value is either disclosed as it was sealed or erased on the record."""
 
+import re
 import sqlite3
-from contextlib import suppress
 from hashlib import sha256
 from typing import Any
 
@@ -9,7 +9,9 @@ import orjson
 
 from .canonical import canonical_of_text
 from .format import DISCLOSURES_FILE, disclosure_hash, erased_hashes, parse
-from .lines import Damaged, Lines
+from .lines import UNREADABLE, Damaged, Lines, plainly
+
+_START = re.compile(rb'\{"seq":[0-9]{1,15},"hash":"[0-9a-f]{64}",(?="salt":"[0-9a-f]{32}","value":)').match
 
 
 class Disclosures:
@@ -53,19 +55,29 @@ class Disclosures:
 
     def _peek(self, seq: int) -> dict[str, Any] | None:
         if self._parsed is None and self._lines.current:
-            with self._lines.blaming(seq):
-                self._parsed, self._its_hash = _read(self._lines.text())
+            try:
+                self._parsed, self._its_hash = _read_quickly(self._lines) or _read(self._lines.text())
+            except UNREADABLE as error:  # `blaming` would cost a tenth of the time
+                raise self._lines.damaged(seq, plainly(error)) from None
         return self._parsed
 
 
 def _read(text: str) -> tuple[dict[str, Any], str]:
     """The line, and the hash that its salt and value really have."""
-    is_plain = False
-    with suppress(ValueError, TypeError):
-        line = orjson.loads(text)
-        is_plain = orjson.dumps(line).decode() == text  # as Sayso writes it, and so with no key repeated
-    match line := line if is_plain else parse(text):
+    match line := parse(text):
         case {"seq": int(), "hash": str(), "salt": str(salt), "value": value} if len(line) == 4:
-            quick = is_plain and canonical_of_text(orjson.dumps({"salt": salt, "value": value}).decode())
-            return line, sha256(quick).hexdigest() if quick else disclosure_hash(salt, parse(text)["value"])
+            return line, disclosure_hash(salt, value)
     raise ValueError("the line is not a disclosure")
+
+
+def _read_quickly(lines: Lines) -> tuple[dict[str, Any], str] | None:
+    """As `_read`, for a line that is just as Sayso writes it, and so repeats no key."""
+    if not (start := _START(lines.current)):
+        return None
+    try:
+        line = orjson.loads(lines.current)
+        is_plain = len(line) == 4 and orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) == lines.current
+    except (ValueError, TypeError):
+        return None
+    hashed = is_plain and canonical_of_text("{" + lines.current[start.end() : -1].decode())
+    return (line, sha256(hashed).hexdigest()) if hashed else None

@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import IO
 
 LONGEST_LINE = 64 * 2**20
+UNREADABLE = (ValueError, RecursionError)
 
 
 class Damaged(Exception):
@@ -45,13 +46,13 @@ class Lines:
         """Turns whatever is wrong with the current line into a verdict on receipt `seq`."""
         try:
             yield
-        except (ValueError, RecursionError) as error:
-            raise self.damaged(seq, _plainly(error)) from None
+        except UNREADABLE as error:
+            raise self.damaged(seq, plainly(error)) from None
 
     def damaged(self, seq: int, reason: str) -> Damaged:
         return Damaged(f"Receipt {seq} can't be trusted: {reason} ({self.name}, line {self.number}).")
 
 
-def _plainly(error: Exception) -> str:
+def plainly(error: Exception) -> str:
     # The checks raise ValueError itself, with a reason. Its subclasses come from the decoders.
     return str(error) if type(error) is ValueError else "the line is not valid JSON"
