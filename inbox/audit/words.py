@@ -4,10 +4,13 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
 import orjson
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from decisions import reveals
 from org.models import Person
@@ -63,8 +66,10 @@ def _public(receipt: Receipt, body: dict[str, Any]) -> Iterator[str]:
 def _personal(receipts: Sequence[Receipt], proposals: list[str]) -> dict[UUID, dict[str, int]]:
     found: dict[UUID, dict[str, int]] = defaultdict(dict)
     values = Disclosure.objects.filter(receipt__in=[each.id for each in receipts])
-    for source, receipt_id, said in values.filter(hash__in=proposals).values_list("id", "receipt", "value"):
-        found[receipt_id] |= dict.fromkeys(_said(said), source)
+    texts = values.filter(hash__in=proposals).values_list("id", "receipt", Cast("value", TextField()))
+    for source, receipt_id, said in texts:
+        with suppress(ValueError):
+            found[receipt_id] |= dict.fromkeys(_said(orjson.loads(said)), source)
     for source, receipt_id, about in values.values_list("id", "receipt", "about"):
         for label in about:
             kind, _, name = label.partition(":")

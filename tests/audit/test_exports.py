@@ -24,7 +24,7 @@ def test_an_export_streams_with_progress_one_at_a_time(desk, monkeypatch):
     assert "Sent 1 of 4 receipts" in read(desk, "auditor", "/audit/export/progress").text
     assert "Another export" in submit(desk, "admin", "/audit/export", 409).text
     whole = b"".join([*begun, *chunks])
-    assert "sent whole: 4 receipts" in read(desk, "auditor", "/audit/export").text
+    assert "your last export: 4 receipts" in read(desk, "auditor", "/audit/export").text
     assert "The export is intact. Receipts: 4." in upload(desk, whole)
     assert "No receipt was sealed" in submit(desk, "auditor", "/audit/export", 400, first="2040-01-01").text
 

@@ -6,12 +6,15 @@ from inbox.audit import upkeep
 from receipts import tasks
 from receipts.verifier.command import main
 from tests.inbox import scenes
+from tests.inbox.reading import read
 from tests.support.browser import assert_accessible, assert_no_sideways_scroll
 
 
 def test_an_auditor_finds_an_order_sees_what_was_approved_and_verifies_the_period(desk, open_tab, settings, tmp_path):
     settings.SAYSO_CHECKPOINT_FOLDER = str(tmp_path)
-    refund = desk.answer(scenes.refund(desk))
+    refund = scenes.refund(desk)
+    read(desk, "lead", refund)
+    desk.answer(refund)
     desk.answer(scenes.tag(desk), "reject")
     tasks.checkpoint()
     upkeep.run()
@@ -33,7 +36,7 @@ def test_an_auditor_finds_an_order_sees_what_was_approved_and_verifies_the_perio
     with page.expect_download() as download:
         page.get_by_role("button", name="Export").click()
     download.value.save_as(export := tmp_path / download.value.suggested_filename)
-    expect(page.get_by_text("sent whole: 4 receipts")).to_be_visible()
+    expect(page.get_by_text("your last export: 4 receipts")).to_be_visible()
     [kept] = Path(tmp_path, "acme").iterdir()
     assert main([str(export), "--checkpoint", str(kept)], None) == 0
 

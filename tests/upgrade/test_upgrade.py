@@ -50,6 +50,9 @@ def test_it_opens_replays_carries_on_and_verifies(upgraded, tmp_path):
     assert [changes for _, changes in replay.recompute(desk.tenant, replay.prechecks_of(desk.tenant))] == [[]] * 7
     assert str(waiting.id).encode() in lead.get("/inbox").content
     assert [lead.get(f"/decisions/{each.id}").status_code for each in Decision.objects.all()] == [200] * 5
+    auditor, closed = desk.browser("owner"), Decision.objects.exclude(closed_at=None)
+    rebuilt = [auditor.post(f"/audit/receipts/{each.id}", follow=True).content for each in closed]
+    assert any(b"Matches the digest in their answer" in page for page in rebuilt)
     desk.work()
     assert fresh(waiting).digest == waiting.digest
     assert desk.call("bot", "POST", f"/decisions/{approved.id}/claim", {}).status_code == 200
