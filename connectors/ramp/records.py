@@ -21,7 +21,7 @@ _REVIEWS = {"PENDING": "pending", "APPROVED": "approved", "COMPLETED": "approved
 
 
 def minor_units(amount: float, currency: str) -> int:
-    return round(Decimal(str(amount)).scaleb(Currency(currency).exponent))
+    return round(Decimal(str(amount)).scaleb(Currency(currency).exponent or 0))
 
 
 def request(found: Record) -> Record:
