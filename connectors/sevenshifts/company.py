@@ -96,6 +96,7 @@ class Company:
             "hours": hours_within(span, [span]),
             "is_published": not shift["draft"],
             "assignee": assignee.get("email"),
+            "assignee_name": assignee.get("name"),
             "assignee_phone": assignee.get("phone"),
             "is_open": holder is None,
         }

@@ -48,8 +48,8 @@ shared:
     depends_on: [world.shift.assignee, world.shift.label, world.taker.overtime_hours]
     write: &give {method: PUT, path: "/shifts/{params.shift}/assignee", body: '{"email": params.to}'}
     read_back: {punches: "/shifts/{params.shift}/punches/{params.to}"}
-    expect: &given [after.shift.assignee == before.taker.email]
-    may_change: ["*.assignee", "*.assignee_phone", "*.is_open", "*.hours_this_week"]
+    expect: &given [after.shift.assignee_name == before.taker.name, after.shift.assignee == before.taker.email]
+    may_change: ["*.assignee", "*.assignee_name", "*.assignee_phone", "*.is_open", "*.hours_this_week"]
     window: P14D
     # Long enough to stop it, and short enough to fill a call-out.
     hold_when: timestamp(world.shift.start) - now < duration("4h")
@@ -204,7 +204,7 @@ actions:
       taker: "/shifts/{params.shift}/cover/{params.to}"
       punches: "/shifts/{params.shift}/punches/{params.from}"
     depends_on: [world.shift.label, world.taker.overtime_hours]
-    require: [*is_held_by_giver, *is_not_worked, *has_role]
+    require: [*is_held_by_giver, *is_not_worked, *has_role, *is_free]
     write: *give
     expect: *given
     then: [*tell_taker, *tell_giver]
