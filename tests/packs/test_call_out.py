@@ -16,7 +16,6 @@ QUESTION = f"Can you cover {LABEL}? Reply YES 601 or NO. We will confirm by text
 def text(kitchen, phone, words):  # noqa: F811
     body, headers = kitchen.sms.event(kitchen.sms.reply(phone, words), event_url(kitchen.desk, "sms"))
     assert deliver(kitchen.desk, "sms", body, headers).status_code < 300
-    kitchen.desk.work()
 
 
 def by_the_agent(action):
@@ -119,7 +118,7 @@ def test_a_text_in_doubt_and_a_shift_that_nobody_takes_go_to_the_manager(desk, k
     text(kitchen, PHONES[LUIS], "no")
 
     assert [each.params["shift"] for each in by_the_agent("shift.callout.ask")] == [kitchen.shift] * 2
-    told = [each.text for each in Escalation.objects.filter(level="E1").order_by("opened_at")]
+    told = [each.summary for each in Escalation.objects.filter(kind="no_candidate").order_by("opened_at")]
     assert [line.split(" Line cook")[0] for line in told] == [
         "Marco Bianchi may be calling out of",
         "Dana Lee may be calling out of",

@@ -34,7 +34,6 @@ def approved_now(desk, decision):
 def announce(desk, signed):
     headers, body = signed
     assert deliver(desk, "spend", body, headers).status_code < 300
-    desk.work()
 
 
 def test_a_request_goes_from_ramps_event_to_the_owner_and_is_held_approved_and_judged(desk, ramp):
