@@ -146,9 +146,10 @@ agents:
     purpose: To put what waits in Ramp before the person who approves it.
     triggers:
       - {event: spend, types: [unified_requests.external_approval_request, reimbursements.ready_for_review]}
+      - {event: spend, types: [webhooks.verification]} # so that an admin can read Ramp's challenge in the run
     reads:
       request: {path: "spend:/requests/{trigger.data.id}", when: has(trigger.data.step)}
-      claim: {path: "spend:/reimbursements/{trigger.data.id}", when: "!has(trigger.data.step)"}
+      claim: {path: "spend:/reimbursements/{trigger.data.id}", when: 'trigger.type.startsWith("reimbursements.")'}
     signals:
       spend_request:
         when: world.request != null && world.request.review == "pending"
