@@ -32,13 +32,12 @@ def earn(kitchen, *, fills):  # noqa: F811
         if fills:
             kitchen.sms.reply(SAMS_PHONE, "yes")
             desk.answer(desk.propose("shift.callout.fill", offer, **SURE))
-            desk.answer(Decision.objects.get(action="notice.sms", closed_at=None))
     kitchen.schedule.effects.clear()
 
 
 def test_dana_says_yes_gets_the_shift_with_nobody_asked_and_clocks_in(desk, kitchen):  # noqa: F811
+    desk.grant("hris.write.sick", "notice.sms")
     earn(kitchen, fills=True)
-    desk.grant("hris.write.sick")
 
     text(kitchen, PHONES[MARCO], "can't make the 7am, sick")
 
