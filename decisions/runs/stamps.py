@@ -42,10 +42,10 @@ def _evidence(run: Run, signals: Sequence[dict[str, Any]], *, quoting: bool) -> 
         {"name": name, **source, "found": value} for signal in signals for name, value in signal["evidence"].items()
     ]
     if quoting and trigger["text"]:
-        said = {"from": trigger["sender"] or trigger["source"], "text": trigger["text"]}
-        items.insert(0, {"name": QUOTED.get(run.kind, "The hand-off"), **source, **said})
+        name = QUOTED.get(run.kind, "The hand-off") + (f" from {trigger['sender']}" if trigger["sender"] else "")
+        items.insert(0, {"name": name, **source, "found": trigger["text"]})
     if quoting and (suspect := [text for text in run.findings["suspect_texts"] if text != trigger["text"]]):
-        items.append({"name": "Text that the run met", **source, "texts": suspect})
+        items.append({"name": "Text that the run met", **source, "found": suspect})
     return items + [read | {"stale": True} for read in run.findings["stale"]]
 
 

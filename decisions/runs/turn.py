@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from decisions.batch import LEASE, Batch
-from decisions.models import Run
+from decisions.models import Run, StepTaken
 from decisions.runs import alerts, receipts
 from decisions.runs.memory import Memory
 from policy import store
@@ -75,6 +75,8 @@ class Turn:
         run = self.run
         if run.state == Run.State.READING:
             receipts.log_access(self.batch, run, self.memory)
+        elif run.state == Run.State.ACTING:
+            StepTaken.objects.filter(pursuit__run=run, awaited=True).update(awaited=False)
         self.wait(None)
         run.state, run.reason, run.closed_at = state, _storable(reason), self.now
         receipts.seal_run(self.batch, run)

@@ -68,6 +68,8 @@ def _requests(packet: Packet) -> tuple[list[str], str]:
 def _citation(packet: Packet, item: str | dict[str, Any]) -> Citation:
     if isinstance(item, str):
         return Citation("", "", "", item, [])
+    if (run := packet.decision.proposal.get("run")) and item.get("locator") == f"/runs/{run['id']}":
+        return _of_a_run(packet, item, run["trigger"]["at"])
     name, *source = (
         str(packet.mask.value(item.get(key) or "", ("evidence", key))) for key in ("name", "source", "locator")
     )
@@ -78,6 +80,13 @@ def _citation(packet: Packet, item: str | dict[str, Any]) -> Citation:
     if "value" in rest and isinstance(rest.get("path"), str):
         rest["value"] = packet.mask.value(rest["value"], rest["path"].split("."))
     return Citation(name, ", ".join(filter(None, source)), age, "", packet.values.record("evidence", rest))
+
+
+def _of_a_run(packet: Packet, item: dict[str, Any], at: str) -> Citation:
+    name, found, age = packet.mask.text(item["name"]), item["found"], _age(packet, at)
+    if isinstance(found, str):
+        return Citation(name, item["source"], age, found, [])
+    return Citation(name, item["source"], age, "", packet.values.record("evidence", found))
 
 
 def _age(packet: Packet, stated: Any) -> str:

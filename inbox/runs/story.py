@@ -82,7 +82,10 @@ class Story:
 
     @property
     def trigger_fields(self) -> list[Field]:
-        data = {key: value for key, value in self.run.trigger["data"].items() if value != self.run.trigger["text"]}
+        trigger = self.run.trigger
+        data = {
+            key: value for key, value in trigger["data"].items() if value not in (trigger["text"], trigger["sender"])
+        }
         return self._fields("trigger", data)
 
     @property

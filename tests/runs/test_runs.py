@@ -98,6 +98,22 @@ def test_it_moves_to_the_next_candidate_and_tells_the_manager_when_none_is_left(
     assert Run.objects.get(pk=run.pk).state == "done" and replaying.differences(run) == []
 
 
+def test_a_run_waits_for_an_overloaded_gate_and_ends_with_its_agent(desk, define):
+    define()
+    desk.change_gate(capacity=1)
+    [first] = proposed_by(run := run_now(desk, "watcher"))
+    assert run.deferred and "more than they can take" in run.reason
+
+    desk.answer(first)
+    desk.wait(minutes=1)
+    assert [each.params["order_id"] for each in proposed_by(run)] == ["order-1", "order-2"]
+
+    define(name="successor")
+    desk.answer(waiting())
+    assert (latest().state, latest().reason) == ("failed", "Its agent no longer runs inside Sayso.")
+    assert desk.browser("admin").get(f"/admin/receipts/{run.id}").status_code == 200
+
+
 def test_a_stopped_case_asks_nobody_else(desk, define):
     steps = [tagging('"one"', "candidate.id"), tagging('"two"', "candidate.id", after=True)]
     define(signals=ONCE, playbook=[IN_TURN | {"steps": steps}])
