@@ -141,10 +141,8 @@ class Decision(models.Model):
 
     @property
     def is_agents_own(self) -> bool:
-        """What a person edited, and what Sayso proposed, is not the agent's work."""
-        return not (
-            self.editors or self.parent_id or self.proposal.keys() & {"holding_for", "redrafted_from", "follows"}
-        )
+        """What a person edited, and what Sayso proposed unasked, is not the agent's work. A follow-up is."""
+        return not (self.editors or self.parent_id or self.proposal.keys() & {"holding_for", "redrafted_from"})
 
     @property
     def is_stoppable(self) -> bool:

@@ -21,7 +21,7 @@ def ask_first(batch: Batch, decision: Decision, missing: Sequence[str]) -> bool:
     """Gives the agent a short while to fill a gap, before a person's time is spent. Says whether it did."""
     patience = batch.book(decision).gate(decision.gate).gather_for
     has_answered_so_far = decision.evidence_rounds == len(decision.supplied) < MOST_ROUNDS_UNASKED
-    is_new = decision.is_agents_own and not (decision.admitted or decision.blocked_by)
+    is_new = decision.is_agents_own and not (decision.admitted or decision.blocked_by or "follows" in decision.proposal)
     if not (missing and patience and is_new and has_answered_so_far):
         return False
     _send_back(batch, decision, f"Evidence is missing: {', '.join(missing)}.", patience)

@@ -49,7 +49,8 @@ def test_time_off_that_went_wrong_is_reverted_with_a_notice_unless_they_have_act
 
     reverted, kept = (approved_now(desk, "pto.approve", {"request": each}) for each in (plain, booked))
 
-    assert (reverted.state, reversal_of(reverted).action, hris.status_of(plain)) == ("compensated", "hris.revert", "canceled")
+    assert (reverted.state, reversal_of(reverted).action) == ("compensated", "hris.revert")
+    assert hris.status_of(plain) == "canceled"
     [notice] = slack.to(EMPLOYEE)
     assert "time off from 2030-03-04" in notice["text"]
     assert (kept.state, hris.status_of(booked), len(hris.writes)) == ("repair_escalated", "approved", 3)
