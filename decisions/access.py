@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from decisions.absence import covered_by
 from decisions.for_viewer import ForViewer
 from decisions.models import Decision, Escalation, Question, SpotCheck
+from decisions.states import State
 from org.access import Actor, Permission, may
 from org.compiled import Compiled, Given
 from org.models import Agent, Person, Role
@@ -34,6 +35,23 @@ def visible(actor: Actor) -> QuerySet[Decision]:
         signals = Escalation.objects.filter(tenant=actor.tenant_id, kind=Escalation.Kind.SECURITY)
         theirs |= Q(id__in=signals.values("decision"))
     return decisions.filter(theirs)
+
+
+def about(person: Person) -> QuerySet[Decision]:
+    """As its subject, or named in it. Order by `id` to stay on the index. Show these only as /me does."""
+    theirs = Decision.objects.filter(mentions__tenant=person.tenant_id, mentions__email=person.email)
+    # What a colleague asked in confidence is theirs to read once it has a receipt.
+    is_private_yet = Q(request__isnull=False, closed_at=None)
+    return theirs.filter(tenant=person.tenant_id, practice=False).exclude(Q(state=State.SHADOWED) | is_private_yet)
+
+
+def summarised(person: Person) -> QuerySet[Decision]:
+    """What their totals and charts may count. Never list these, nor group them by whom they are about."""
+    return Decision.objects.filter(tenant=person.tenant_id) if counts_everything(person) else visible(person)
+
+
+def counts_everything(person: Person) -> bool:
+    return may(person, Permission.SEE_EVERY_DECISION)
 
 
 def find(actor: Actor, decision_id: UUID) -> Decision | None:

@@ -44,6 +44,11 @@ def _refusal(name: str, operation: pgtrigger.Operation, **refusals: str) -> pgtr
     return pgtrigger.Trigger(name=name, when=pgtrigger.Before, operation=operation, func=f"{checks}RETURN NEW;")
 
 
+_MENTION = """
+    INSERT INTO decisions_mention (tenant_id, email, decision_id)
+    SELECT DISTINCT NEW.tenant_id, email, NEW.id FROM unnest(NEW.named || NEW.subject) email WHERE email <> '';
+    RETURN NULL;"""
+
 DECISION_TRIGGERS = [
     _refusal("starts", pgtrigger.Insert, a_decision_starts_as_proposed="NEW.state <> 'proposed'"),
     _refusal(
@@ -54,6 +59,23 @@ DECISION_TRIGGERS = [
         the_class_may_only_rise=f"{_RANK.format('NEW')} < {_RANK.format('OLD')}",
         a_receipt_is_sealed_once="OLD.receipt_id <> NEW.receipt_id",
         an_unknown_attempt_stays_unknown="OLD.uncertain AND NOT NEW.uncertain",
+    ),
+    pgtrigger.Trigger(
+        name="mentions",
+        when=pgtrigger.After,
+        operation=pgtrigger.Insert,
+        condition=pgtrigger.Condition("NEW.subject <> '' OR NEW.named <> '{}'"),
+        func=_MENTION,
+    ),
+    pgtrigger.Trigger(
+        name="mentions_anew",
+        when=pgtrigger.After,
+        operation=pgtrigger.Update,
+        condition=pgtrigger.Condition("NEW.subject <> OLD.subject OR NEW.named <> OLD.named"),
+        func=f"""
+            DELETE FROM decisions_mention
+            WHERE tenant_id = OLD.tenant_id AND email = ANY(OLD.named || OLD.subject) AND decision_id = OLD.id;
+            {_MENTION}""",
     ),
 ]
 

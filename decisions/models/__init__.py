@@ -4,6 +4,7 @@ from decisions.models.gateway import Catalog, Undelivered
 from decisions.models.learning import Label, ShapeDay, SharedCurve, TrackRecord
 from decisions.models.limits import Breaker, Charge, Meter, TargetHold
 from decisions.models.people import DataAccess, HumanRequest
+from decisions.models.privacy import Incident, Look, Mention
 from decisions.models.review import GatePace, Intervention, Question, SpotCheck
 from decisions.models.runs import Noticed, Pursuit, RaisedSignal, Run, RunRead, StepTaken, Timetable
 from decisions.models.trail import Attempt, Event, Precheck, Response, Snapshot
@@ -19,8 +20,11 @@ __all__ = [
     "Event",
     "GatePace",
     "HumanRequest",
+    "Incident",
     "Intervention",
     "Label",
+    "Look",
+    "Mention",
     "Meter",
     "Noticed",
     "Precheck",

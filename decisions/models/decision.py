@@ -48,6 +48,8 @@ class Decision(models.Model):
     amount = models.BigIntegerField(default=0)
     currency = models.CharField(max_length=3, default="")
     subject = models.TextField(default="")
+    named = ArrayField(models.TextField(), default=list, db_default=[])  # whom else it names as affected
+    personal = models.BooleanField(default=False, db_default=False)  # so that only those whom it reached may see it
     route = ExactJSONField(default=dict)  # expiry_s, escalates, window_s, shadow and perhaps hold_s
     scores = ExactJSONField(default=dict)
     changes = ExactJSONField(default=list)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from decisions import rationing
+from decisions import privacy, rationing
 from decisions.batch import Batch, Results
 from decisions.circumstances import Records
 from decisions.models import Decision, Escalation, Precheck
@@ -167,6 +167,7 @@ def adopt(batch: Batch, checked: Checked, row: Precheck | None) -> None:
     if not decision.action_version_id and (action := batch.book(decision).action(decision.action, decision.agent.name)):
         decision.action_version_id = action.id
         decision.gate = "" if decision.proposal.get("requested_by_human") else action.definition.gate or ""
+        decision.personal = privacy.is_personal(action.definition, None, ())
     if described := result.description:
         assert result.digest
         if decision.admitted and decision.digest != result.digest:
@@ -174,6 +175,9 @@ def adopt(batch: Batch, checked: Checked, row: Precheck | None) -> None:
             decision.changes = _changes(first.result["basis"], result.basis)
         decision.action_version_id, decision.digest = described.action.id, result.digest
         decision.target, decision.subject = described.target, described.subject or ""
+        decision.named = privacy.named_in(decision, described)
+        members = batch.book(decision).directory.people
+        decision.personal = privacy.is_personal(described.action.definition, decision.subject, members)
         decision.amount, decision.currency = described.amount, described.currency
         decision.quorum, decision.needs_owner, decision.scores = (
             result.quorum,
