@@ -61,4 +61,8 @@ class Look(models.Model):
 
     @property
     def who(self) -> str:
-        return self.viewer.name if self.viewer else f"An operator of this install ({self.operator})"
+        return self.name_for(self.viewer.name if self.viewer else None, self.operator)
+
+    @staticmethod
+    def name_for(viewer: str | None, operator: str) -> str:
+        return f"An operator of this install ({operator})" if viewer is None else viewer

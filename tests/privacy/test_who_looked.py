@@ -8,5 +8,5 @@ def test_about_and_a_look(desk):
     assert list(access.about(lead)) == list(access.about(owner)) == [decision]
     for _ in range(2):
         looking.note(owner, [lead.email, owner.email, "x@y.test"], "opened it", decision=decision)
-    assert [look.who for look in looking.at(lead)] == [owner.name]
+    assert [look.who for look in looking.log(lead, 5).lines] == [owner.name]
     assert not looking.at(owner)
