@@ -17,12 +17,13 @@ _keys = count()
 # Copies of real closed decisions, spread over the last 180 days, each with a target and hashes of its own.
 _COPY = """
 SET session_replication_role = replica;
-CREATE TEMP TABLE seed AS SELECT * FROM decisions_decision WHERE closed_at IS NOT NULL LIMIT 1000;
+CREATE TEMP TABLE seed AS
+SELECT * FROM decisions_decision WHERE closed_at IS NOT NULL AND tenant_id = '{tenant}' LIMIT 1000;
 INSERT INTO decisions_decision ({columns})
 SELECT {values} FROM seed, generate_series(1, {times}) n, LATERAL (SELECT md5(seed.id::text || n) AS tag) t;
 INSERT INTO decisions_label (decision_id, record_id, raw, value, at)
-SELECT id, (SELECT id FROM decisions_trackrecord), 0.9, 1, closed_at FROM decisions_decision
-WHERE closed_at IS NOT NULL ON CONFLICT DO NOTHING;
+SELECT id, (SELECT id FROM decisions_trackrecord WHERE agent_id IN (SELECT agent_id FROM seed)), 0.9, 1, closed_at
+FROM decisions_decision WHERE closed_at IS NOT NULL AND tenant_id = '{tenant}' ON CONFLICT DO NOTHING;
 INSERT INTO decisions_shapeday (shape, tenant_id, day, successes)
 SELECT shape, tenant_id, day - n, 5500 FROM decisions_shapeday, generate_series(1, 179) n ON CONFLICT DO NOTHING;
 RESET session_replication_role;
@@ -94,16 +95,17 @@ def replay_seconds(desk):
     print(f"sayso replay: {time.perf_counter() - started:.1f} s. {output.getvalue().strip()}")
 
 
-def grow_to(total):
+def grow_to(total, tenant_id):
     from django.db import connection
 
     from decisions.models import Decision
 
     columns = [field.column for field in Decision._meta.concrete_fields]
     values = ", ".join(_OWN.get(column, f'seed."{column}"') for column in columns)
-    times = (total - Decision.objects.count()) // 1_000 + 1
+    times = (total - Decision.objects.count()) // min(Decision.objects.filter(tenant=tenant_id).count(), 1_000) + 1
     with connection.cursor() as cursor:
-        cursor.execute(_COPY.format(columns=", ".join(f'"{each}"' for each in columns), values=values, times=times))
+        names = ", ".join(f'"{each}"' for each in columns)
+        cursor.execute(_COPY.format(columns=names, values=values, times=times, tenant=tenant_id))
         cursor.execute("CHECKPOINT")
     return Decision.objects.count()
 
@@ -119,7 +121,7 @@ def main():
         print(f"a pre-check beside {REAL:,} decisions: {few:.2f} ms")
         run_for_real(desk, REPLAYED - REAL - SAMPLES)
         replay_seconds(desk)
-        stored = grow_to(MANY)
+        stored = grow_to(MANY, desk.tenant.id)
         many = precheck_ms(desk)
         print(f"a pre-check beside {stored:,} decisions: {many:.2f} ms, {many / few:.2f} times as long")
 

@@ -1,0 +1,1 @@
+"""Sayso beside DBOS and LangGraph, doing the same job on the same Postgres."""
