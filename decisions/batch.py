@@ -46,7 +46,7 @@ from receipts.chain import Entry
 LEASE = timedelta(seconds=25)
 
 _FIXED = {"id", "tenant", "agent", "created_at", "action", "params", "intent", "case", "after", "proposal"}
-_FIXED |= {"repeat_hash", "fingerprint", "parent", "part", "editors"}
+_FIXED |= {"repeat_hash", "fingerprint", "parent", "part", "editors", "erased_at", "struck_at"}
 CHANGING: dict[type[models.Model], list[str]] = {
     Response: ["on_behalf_of", "expires_at", "used_at", "voided_at"],
     Attempt: ["carried_key", "outcome", "reported", "retryable", "retry_at", "ended_at", "status", "detail", "reply"],

@@ -27,6 +27,9 @@ DECISION_CONSTRAINTS = [
         name="open_is_never_forgotten",
         condition=Q(next_action_at__isnull=False) | Q(state__in=(*CLOSED, State.FAILED_SAFE)),
     ),
+    models.CheckConstraint(
+        name="erased_only_when_closed", condition=Q(closed_at__isnull=False) | Q(erased_at=None, struck_at=None)
+    ),
     models.UniqueConstraint(name="one_open_duplicate", fields=["fingerprint"], condition=Q(closed_at=None)),
     models.UniqueConstraint(name="one_reversal", fields=["parent"], condition=Q(parent__isnull=False, part="")),
 ]

@@ -41,6 +41,7 @@ class Tenant(models.Model):
     security_contact = models.EmailField(null=True, blank=True)
     reauth_above = models.BigIntegerField(null=True, blank=True)
     require_mfa = models.BooleanField(default=False)
+    retention_days = models.PositiveIntegerField(null=True, blank=True)  # None: values are kept for good
     revision = models.PositiveIntegerField(default=0)
     # New with each change of set-up, switch or signature, so that every process knows when its copy is old.
     # A counter would be used again after a rollback, and bring back what that transaction had cached.

@@ -7,7 +7,7 @@ from django.db.models import Q
 from org.models import Agent, Person, Tenant
 from receipts.columns import ExactJSONField, ordered_uuid
 from receipts.models import Receipt
-from receipts.triggers import append_only
+from receipts.triggers import append_only, erasable
 
 
 class ActionVersion(models.Model):
@@ -20,7 +20,7 @@ class ActionVersion(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(name="action_version", fields=["tenant", "name", "version"])]
-        triggers = append_only()
+        triggers = erasable("definition", "hash")
 
 
 class DraftAction(models.Model):
@@ -44,7 +44,7 @@ class RulesetVersion(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(name="ruleset_version", fields=["tenant", "version"])]
-        triggers = append_only()
+        triggers = erasable("rules", "hash")
 
 
 class Activation(models.Model):
@@ -64,7 +64,7 @@ class Activation(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(name="activation_revision", fields=["tenant", "revision"])]
-        triggers = append_only()
+        triggers = erasable("setting", "file")
 
 
 class Signature(models.Model):

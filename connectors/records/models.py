@@ -6,7 +6,7 @@ from django.db.models import F, Q
 
 from org.models import Person, Tenant
 from receipts.columns import ExactJSONField
-from receipts.triggers import append_only
+from receipts.triggers import erasable
 
 
 class RecordChange(models.Model):
@@ -25,7 +25,7 @@ class RecordChange(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(name="record_change_key", fields=["tenant", "key"])]
         indexes = [models.Index(name="record_change_history", fields=["tenant", "record", "id"])]
-        triggers = append_only()
+        triggers = erasable("record", "reason", "request")
 
 
 class OrgVersion(models.Model):
@@ -46,7 +46,7 @@ class OrgVersion(models.Model):
             models.UniqueConstraint(name="org_version_of_record", fields=["tenant", "collection", "name", "version"]),
             models.UniqueConstraint(name="org_version_of_model", fields=["tenant", "model_version"]),
         ]
-        triggers = append_only()
+        triggers = erasable("name", "fields")
 
 
 class Envelope(models.Model):

@@ -1,5 +1,6 @@
 from decisions.models.attention import Escalation
 from decisions.models.decision import Decision, ProposalKey
+from decisions.models.erasure import Erasure, LegalHold
 from decisions.models.gateway import Catalog, Undelivered
 from decisions.models.learning import Label, ShapeDay, SharedCurve, TrackRecord
 from decisions.models.limits import Breaker, Charge, Meter, TargetHold
@@ -16,6 +17,7 @@ __all__ = [
     "Charge",
     "DataAccess",
     "Decision",
+    "Erasure",
     "Escalation",
     "Event",
     "GatePace",
@@ -23,6 +25,7 @@ __all__ = [
     "Incident",
     "Intervention",
     "Label",
+    "LegalHold",
     "Look",
     "Mention",
     "Meter",

@@ -93,6 +93,8 @@ class Decision(models.Model):
     superseded_by = models.OneToOneField("self", models.PROTECT, null=True, related_name="supersedes")
     closed_at = models.DateTimeField(null=True)
     receipt = models.OneToOneField(Receipt, models.PROTECT, null=True, related_name="+")
+    erased_at = models.DateTimeField(null=True)
+    struck_at = models.DateTimeField(null=True)  # when someone whom it only names was struck out of it
 
     class Meta:
         constraints = invariants.DECISION_CONSTRAINTS

@@ -5,7 +5,7 @@ from django.db import models
 from org.models import Agent, Person, Tenant
 from receipts.columns import ordered_uuid
 from receipts.models import Receipt
-from receipts.triggers import append_only
+from receipts.triggers import erasable
 
 
 class HumanRequest(models.Model):
@@ -33,4 +33,4 @@ class DataAccess(models.Model):
 
     class Meta:
         indexes = [models.Index(name="data_access_subject", fields=["tenant", "subject", "-at"])]
-        triggers = append_only()
+        triggers = erasable("target", "subject", "purpose")

@@ -53,6 +53,8 @@ class Run(models.Model):
     errors = models.PositiveIntegerField(default=0)  # Sayso's own
     closed_at = models.DateTimeField(null=True)
     receipt = models.OneToOneField(Receipt, models.PROTECT, null=True, related_name="+")
+    erased_at = models.DateTimeField(null=True)
+    struck_at = models.DateTimeField(null=True)  # when someone whom it only names was struck out of it
 
     class Meta:
         constraints = [

@@ -10,7 +10,11 @@ from decisions import invariants
 from decisions.models.decision import Decision
 from org.models import Person, Tenant
 from receipts.columns import ExactJSONField, ordered_uuid
-from receipts.triggers import append_only
+from receipts.triggers import erasable
+
+_TENANT_IF_MARKED = """(
+    SELECT tenant_id FROM decisions_decision WHERE id = OLD.decision_id AND coalesce(erased_at, struck_at) IS NOT NULL
+)"""
 
 
 class Event(models.Model):
@@ -24,7 +28,7 @@ class Event(models.Model):
     note = models.TextField(default="")
 
     class Meta:
-        triggers = append_only()
+        triggers = erasable("note", tenant=_TENANT_IF_MARKED)
 
 
 class Snapshot(models.Model):
@@ -35,7 +39,7 @@ class Snapshot(models.Model):
     value = ExactJSONField()
 
     class Meta:
-        triggers = append_only()
+        triggers = erasable()
 
 
 class Precheck(models.Model):
@@ -52,7 +56,7 @@ class Precheck(models.Model):
     result = ExactJSONField()
 
     class Meta:
-        triggers = append_only()
+        triggers = erasable("digest", "sources", "inputs", "result", tenant=_TENANT_IF_MARKED)
 
 
 class Response(models.Model):

@@ -37,6 +37,7 @@ class TenantEntry(Definition):
     security_contact: Email | None = None
     reauth_above: MinorUnits | None = None
     require_mfa: StrictBool = False
+    retention_days: Annotated[int, Field(strict=True, ge=30, le=36_500)] | None = None
 
 
 class PersonEntry(Definition):
