@@ -9,7 +9,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import QuerySet, Sum
 
-from decisions import asking, cases, history, screening
+from decisions import asking, cases, grounds, history, screening
 from decisions.batch import Batch
 from decisions.models import Decision, ShapeDay, SharedCurve, TrackRecord
 from org.compiled import Compiled, Given, among
@@ -33,8 +33,9 @@ _tracks = Compiled(lambda: TrackRecord.objects.filter(among("id", "ids")))
 
 
 class Records:
-    def __init__(self, batch: Batch, described: Sequence[tuple[Decision, Ask, Description]]) -> None:
-        self._batch = batch
+    def __init__(self, batch: Batch, seen: Sequence[tuple[Decision, Ask, World, Description]]) -> None:
+        self._batch, described = batch, [(each, ask, found) for each, ask, _, found in seen]
+        self._grounds = grounds.Grounds(batch, seen)
         self._shapes = {each.id: shape_of(batch.book(each), ask, found) for each, ask, found in described}
         self._draws = {each.id: list(possible_draws(batch.book(each), ask, found)) for each, ask, found in described}
         self._past = history.Recent([(each, found) for each, _, found in described if not each.parent_id], batch.now)
@@ -90,6 +91,7 @@ class Records:
             case_is_flagged=self._flags.bear_on(decision, described.target),
             corrections=self._interventions.corrections(decision, described),
             taken_over=self._interventions.takeover(decision, described),
+            disputed=self._grounds.disputed(decision),
             follows_credit=not self._credits.isdisjoint(decision.after),
             switch=batch.switch(decision, action),
             graduation=str(track.graduation),

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from decisions import rationing
+from decisions import grounds, rationing
 from decisions.batch import Batch, for_tenant
 from decisions.connections import Watched
 from decisions.models import DataAccess
@@ -103,16 +103,15 @@ def _record(
         },
     )
     batch.addenda.append(entry)
-    batch.insert(
-        DataAccess(
-            tenant_id=agent.tenant_id,
-            agent=agent,
-            action=action.name,
-            target=described.target,
-            subject=subject,
-            purpose=purpose,
-            at=batch.now,
-            receipt_id=entry.id,
-        )
+    look = DataAccess(
+        tenant_id=agent.tenant_id,
+        agent=agent,
+        action=action.name,
+        target=described.target,
+        subject=subject,
+        purpose=purpose,
+        at=batch.now,
+        receipt_id=entry.id,
     )
+    grounds.log_access(batch, look, observation.world.records.values())
     return str(entry.id)

@@ -6,6 +6,7 @@ from celery import shared_task
 from celery.signals import worker_shutting_down
 
 from decisions import calibration, pacing, pulse
+from decisions.disputes.actions import attend_to_overdue
 from decisions.engine import Engine
 from decisions.gateway import refreshing
 from decisions.runs.runner import Runner
@@ -32,6 +33,11 @@ def run_agents() -> None:
 @shared_task(name="decisions.import_tools")
 def import_tools() -> None:
     refreshing.attend()
+
+
+@shared_task(name="decisions.disputes")
+def disputes() -> None:
+    attend_to_overdue()
 
 
 @worker_shutting_down.connect

@@ -140,12 +140,13 @@ class Fact(models.Model):
     person = models.ForeignKey(Person, models.PROTECT, related_name="facts")
     text = models.TextField()
     source = models.CharField(max_length=200)  # where it was learned: words, or a decision's id
-    written_by = models.CharField(max_length=200)  # the agent's name
+    written_by = models.CharField(max_length=200)  # the agent's name, or that of whoever corrected an earlier one
     written_at = models.DateTimeField()
-    key = models.CharField(max_length=100, null=True)  # the effect key of the decision that wrote it
+    key = models.CharField(max_length=100, null=True)  # of the decision, call or ruling that wrote it
     retracted_at = models.DateTimeField(null=True)
     retraction_note = models.TextField(blank=True)
     retraction_key = models.CharField(max_length=100, null=True)
+    withheld = models.BooleanField(default=False, db_default=False)  # from agents: it is disputed, or was found wrong
 
     class Meta:
         constraints = [models.UniqueConstraint(name="fact_key", fields=["tenant", "key"])]

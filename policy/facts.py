@@ -67,6 +67,7 @@ class Circumstances(NamedTuple):
     case_is_flagged: bool = False  # another decision of its case holds some, and nobody has cleared them
     corrections: Sequence[str] = ()  # by reviewers, in its case
     taken_over: str | None = None  # why the agent must keep out of its case
+    disputed: Sequence[str] = ()  # the facts that it rests on which their subjects have disputed
     follows_credit: bool = False  # it waits for a decision at a G2 gate
 
     switch: str = "NORMAL"

@@ -12,6 +12,7 @@ from policy.facts import Ask, Circumstances, World
 from policy.rulebook import Rulebook
 
 URGENT, ROUTINE = 1, 2
+RESTS_ON_DISPUTED = "It rests on a fact that the person has disputed."
 
 
 @dataclass
@@ -58,6 +59,9 @@ def review(
         found.facts["corrections"] = list(known.corrections)
         found.bound["plan_version"] = len(known.corrections) + 1
         found.hard.append(Elevation("corrected", "A reviewer corrected an assumption in this case."))
+    if known.disputed:
+        found.bound["disputed_facts"] = len(known.disputed)
+        found.hard.append(Elevation("disputed", RESTS_ON_DISPUTED))
     if questions := [rule.consult.as_json() for rule in rules if rule.consult]:
         found.facts["consult"] = questions
         found.hard.append(Elevation("G5", "A rule wants the expert’s advice before anyone decides."))

@@ -63,7 +63,7 @@ class Voiding(StrictModel):
 
 
 class Annotation(StrictModel):
-    text: Annotated[str, StringConstraints(min_length=1, max_length=5_000)]
+    text: Annotated[str, StringConstraints(min_length=1, max_length=facts.LONGEST_TEXT)]
     source: Line
     by: Line
     retracts: Key | None = None
@@ -235,14 +235,15 @@ class RecordsConnector(RoutedConnector[Visit]):
 
     @reads("/people/{email}/facts")
     def standing_facts(self, talk: Visit, email: str) -> Record:
-        standing = facts.about(self.tenant_id, email.lower()).filter(retracted_at=None)
+        standing = facts.for_agents(self.tenant_id, email.lower())
         return {"facts": [facts.as_record(fact) for fact in _all(standing)]}
 
     @reads("/people/{email}/facts/{key}")
     def fact(self, talk: Visit, email: str, key: str) -> Record:
         """What became of the fact that one decision writes. It answers before the write too."""
         found = facts.about(self.tenant_id, email.lower()).filter(key=key).first()
-        return {"text": found.text if found else None, "retracted": bool(found and found.retracted_at)}
+        text = found.text if found and not found.withheld else None
+        return {"text": text, "retracted": bool(found and found.retracted_at)}
 
     @writes("POST", "/people/{email}/facts")
     def annotate(self, talk: Visit, email: str, body: Annotation) -> RecordChange:

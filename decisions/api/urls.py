@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.urls import path, re_path
 
-from decisions.api import openapi, views
+from decisions.api import memory, openapi, views
 from decisions.api.base import problem_reply
 
 
@@ -21,6 +21,8 @@ urlpatterns = [
     path("v1/decisions/<uuid:decision_id>/records", views.CollectRecords.as_view(), name="collect_records"),
     path("v1/decisions/<uuid:decision_id>/withdraw", views.Withdraw.as_view(), name="withdraw"),
     re_path(r"^v1/actions/(?P<name>\w[\w.:-]{0,99})\Z", views.Register.as_view(), name="register"),
+    path("v1/facts", memory.Remember.as_view(), name="remember"),
+    path("v1/facts/read", memory.Recall.as_view(), name="recall"),
     path("v1/reads", views.ReadRecords.as_view(), name="read_records"),
     path("v1/requests", views.Requests.as_view(), name="requests"),
     path("v1/switch", views.Switch.as_view(), name="switch"),

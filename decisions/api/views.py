@@ -23,12 +23,12 @@ from org.access import Actor
 from org.models import Agent, Person
 from policy import drafts
 
-_KEY = OpenApiParameter(
+KEY = OpenApiParameter(
     "Idempotency-Key",
     {"type": "string", "minLength": 1, "maxLength": 255},
     OpenApiParameter.HEADER,
     required=True,
-    description="Names this proposal, so that sending it again does nothing twice.",
+    description="Names this proposal or fact, so that sending it again does nothing twice.",
 )
 
 
@@ -38,10 +38,17 @@ def _find(actor: Actor, decision_id: UUID) -> Decision:
     raise NotFound("There is no such decision, or it is not yours to see.")
 
 
-def _agent(actor: Actor) -> Agent:
+def as_agent(actor: Actor) -> Agent:
     if isinstance(actor, Agent):
         return actor
     raise NotAllowed("This takes an agent's token.")
+
+
+def idempotency_key(request: Request) -> str:
+    key = request.META.get("HTTP_IDEMPOTENCY_KEY", "")
+    if not 0 < len(key) <= 255 or "\0" in key:
+        raise Refusal("Send an `Idempotency-Key` header of 1 to 255 characters.")
+    return key
 
 
 def _person(actor: Actor) -> Person:
@@ -94,17 +101,14 @@ class Decisions(Route):
     @extend_schema(
         operation_id="propose",
         request=shapes.Proposal,
-        parameters=[_KEY],
+        parameters=[KEY],
         responses=answers(400, 403, 413, 422, 429, on_200=shapes.Decision, on_201=shapes.Decision),
     )
     def post(self, request: Request) -> HttpResponse:
         """Propose an action. A repeat, or a duplicate that is still open, gets the same decision."""
-        agent, body = _agent(self.actor), json_body(request)
+        agent, body = as_agent(self.actor), json_body(request)
         shaped(shapes.Proposal, body)
-        key = request.META.get("HTTP_IDEMPOTENCY_KEY", "")
-        if not 0 < len(key) <= 255 or "\0" in key:
-            raise Refusal("Send an `Idempotency-Key` header of 1 to 255 characters.")
-        [answer] = _propose(agent, [(key, body)])
+        [answer] = _propose(agent, [(idempotency_key(request), body)])
         if isinstance(answer, Refusal):
             raise answer
         return reply(answer[1], answer[0])
@@ -118,7 +122,7 @@ class ProposeMany(Route):
     )
     def post(self, request: Request) -> HttpResponse:
         """Propose up to 100 actions. Each gets a decision or a problem, in order."""
-        agent = _agent(self.actor)
+        agent = as_agent(self.actor)
         items = [self._keyed(item) for item in shaped(shapes.UncheckedProposals, json_body(request)).proposals]
         accepted = _propose(agent, [item for item in items if not isinstance(item, Refusal)])
         return reply(
@@ -167,7 +171,7 @@ class Withdraw(Route):
     def post(self, request: Request, decision_id: UUID) -> HttpResponse:
         """Take back a proposal that has not been claimed."""
         _find(self.actor, decision_id)
-        _agent(self.actor)
+        as_agent(self.actor)
         return reply(as_json(withdraw(decision_id, shaped(shapes.Withdrawal, json_body(request)).reason or "")))
 
 
@@ -179,7 +183,7 @@ class Register(Route):
     )
     def put(self, request: Request, name: str) -> HttpResponse:
         """Describe one of your own tools. It becomes a draft, unless an admin has defined an action of that name."""
-        agent, tool = _agent(self.actor), shaped(shapes.Tool, json_body(request))
+        agent, tool = as_agent(self.actor), shaped(shapes.Tool, json_body(request))
         written = drafts.for_tool(tool.title, tool.params, amount=tool.amount, target=tool.target)
         action = registering.register(agent, name, written | {"description": (tool.description or "").strip() or None})
         mode = "cooperative" if action.is_cooperative else "enforced"
@@ -211,7 +215,7 @@ class SupplyEvidence(Route):
     def post(self, request: Request, decision_id: UUID) -> HttpResponse:
         """Answer a request for evidence. If any is out of date, none is used and the request stands."""
         _find(self.actor, decision_id)
-        _agent(self.actor)
+        as_agent(self.actor)
         return reply(as_json(gather.supply(decision_id, shaped(shapes.Supply, json_body(request)).evidence)))
 
 
@@ -224,7 +228,7 @@ class Claim(Route):
     def post(self, request: Request, decision_id: UUID) -> HttpResponse:
         """Take the one right to run a cooperative action. Run it with the params in the answer."""
         _find(self.actor, decision_id)
-        _agent(self.actor)
+        as_agent(self.actor)
         given = shaped(shapes.Claim, json_body(request))
         return reply(grant_of(cooperative.claim_tool(decision_id, given.claim_id, given.observed)))
 
@@ -238,7 +242,7 @@ class Report(Route):
     def post(self, request: Request, decision_id: UUID) -> HttpResponse:
         """Say what became of a claimed action."""
         _find(self.actor, decision_id)
-        _agent(self.actor)
+        as_agent(self.actor)
         given = shaped(shapes.Report, body := json_body(request))
         told = {name: body[name] for name in shapes.Told.model_fields if name in body}
         return reply(as_json(cooperative.report(decision_id, cooperative.Report(given.result, told, given.claim_id))))
@@ -252,7 +256,7 @@ class ReadRecords(Route):
     )
     def post(self, request: Request) -> HttpResponse:
         """Read records through Sayso. One that needs a person becomes a decision, with 202."""
-        agent, body = _agent(self.actor), json_body(request)
+        agent, body = as_agent(self.actor), json_body(request)
         wanted = shaped(shapes.ReadRequest, body)
         if found := reading.read(agent, wanted.action, wanted.params, wanted.purpose):
             return reply({"records": found.records, "receipt_id": found.receipt_id})
@@ -267,7 +271,7 @@ class CollectRecords(Route):
     def get(self, request: Request, decision_id: UUID) -> HttpResponse:
         """Collect the records of a read that was authorized."""
         decision = _find(self.actor, decision_id)
-        _agent(self.actor)
+        as_agent(self.actor)
         return reply({"records": disclose.records_of(decision), "receipt_id": decision.receipt_id})
 
 
@@ -278,7 +282,7 @@ class Requests(Route):
         waiting = [
             {"action": each.action, "text": each.text, "at": each.at, "email": each.person.email}
             | {"requested_by_human": {"person_id": each.person_id, "message_ref": each.id}}
-            for each in asking.open_to(_agent(self.actor), timezone.now())[:100]
+            for each in asking.open_to(as_agent(self.actor), timezone.now())[:100]
         ]
         return reply({"requests": waiting})
 

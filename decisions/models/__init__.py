@@ -1,9 +1,11 @@
 from decisions.models.attention import Escalation
 from decisions.models.decision import Decision, ProposalKey
+from decisions.models.disputes import Dispute, DisputeEntry
 from decisions.models.erasure import Erasure, LegalHold
 from decisions.models.gateway import Catalog, Undelivered
 from decisions.models.learning import Label, ShapeDay, SharedCurve, TrackRecord
 from decisions.models.limits import Breaker, Charge, Meter, TargetHold
+from decisions.models.memory import FactReader, FactUse
 from decisions.models.people import DataAccess, HumanRequest
 from decisions.models.privacy import Incident, Look, Mention
 from decisions.models.review import GatePace, Intervention, Question, SpotCheck
@@ -17,9 +19,13 @@ __all__ = [
     "Charge",
     "DataAccess",
     "Decision",
+    "Dispute",
+    "DisputeEntry",
     "Erasure",
     "Escalation",
     "Event",
+    "FactReader",
+    "FactUse",
     "GatePace",
     "HumanRequest",
     "Incident",

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Count
 
+from decisions.grounds import LIST_PATH_ENDS
 from decisions.models import Run
 from decisions.snapshots import Snapshots
 from policy import store
@@ -34,6 +35,13 @@ class Memory:
 
     def records(self, name: str) -> list[Any]:
         return _values(list(self._run.reads.filter(name=name).order_by("place").values_list("hash", flat=True)))
+
+    def fact_lists(self, **matching: str) -> list[Any]:
+        """What it has read of the facts about people."""
+        if not any(LIST_PATH_ENDS in read.path for read in self.routine.reads.values()):
+            return []
+        reads = self._run.reads.filter(path__endswith=LIST_PATH_ENDS, **matching)
+        return _values(list(reads.values_list("hash", flat=True)))
 
     def unfold(self) -> Values | Unread:
         run = self._run

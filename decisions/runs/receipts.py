@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
+from decisions import grounds
 from decisions.batch import Batch
 from decisions.models import DataAccess, Run, StepTaken
 from decisions.runs.memory import Memory
@@ -26,7 +27,8 @@ def log_access(batch: Batch, run: Run, memory: Memory) -> None:
     common = {"tenant_id": run.tenant_id, "agent_id": run.agent_id, "purpose": purpose, "receipt_id": entry.id}
     for whom, each in sources.items():
         for name in dict.fromkeys(source["name"] for source in each):
-            batch.insert(DataAccess(action=name, target=f"run:{run.id}", subject=whom, at=batch.now, **common))
+            look = DataAccess(action=name, target=f"run:{run.id}", subject=whom, at=batch.now, **common)
+            grounds.log_access(batch, look, memory.fact_lists(name=name, about=whom))
 
 
 def seal_run(batch: Batch, run: Run) -> None:

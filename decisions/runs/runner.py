@@ -11,7 +11,7 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from decisions import faults
+from decisions import faults, grounds
 from decisions.batch import LEASE
 from decisions.logs import without_message
 from decisions.loop import Loop
@@ -117,6 +117,8 @@ def _advance(turn: Turn) -> None:
         turn.fail("Sayso keeps failing on this run. The operator’s log has the cause.")
     elif has_waited:
         turn.fail(f"It waited too long, and was given up. {run.reason}".strip())
+    elif run.started_at and grounds.withheld_among(run.tenant_id, turn.memory.fact_lists()):
+        turn.fail("A fact that it had read has since been disputed, so it goes no further.")
     elif turn.level() == "HALT":
         turn.wait(turn.now + reading.LOOK_AGAIN, "Its agent is paused.")
     else:

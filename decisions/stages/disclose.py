@@ -3,6 +3,7 @@
 from typing import Any
 
 from connectors.interface import Outcome, Written
+from decisions import grounds
 from decisions.batch import Batch
 from decisions.models import Attempt, DataAccess, Decision
 from decisions.refusals import TooLate
@@ -22,11 +23,12 @@ def release(batch: Batch, checked: Checked, attempt: Attempt) -> None:
     purpose = checked.result.basis["read"]["purpose"]
     batch.note(decision, "data.access", purpose)
     about = {name: getattr(decision, name) for name in ("tenant_id", "agent_id", "action", "target", "subject")}
-    batch.insert(DataAccess(**about, purpose=purpose, at=batch.now, receipt_id=decision.id))
+    look = DataAccess(**about, purpose=purpose, at=batch.now, receipt_id=decision.id)
+    grounds.log_access(batch, look, checked.observation.world.records.values())
 
 
 def records_of(decision: Decision) -> dict[str, Any]:
     if not decision.verification.get("disclosed"):
         raise TooLate(f"There are no records to collect: it is {decision.state}, or it is not a read.")
     sources = decision.verification["sources"]
-    return Snapshots([sources]).records(sources)
+    return grounds.without_withheld(decision.tenant_id, Snapshots([sources]).records(sources))

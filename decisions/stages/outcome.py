@@ -12,6 +12,7 @@ from decisions.models import Decision
 from decisions.stages import record, verify
 from decisions.stages.observe import ask_of, read_again
 from decisions.timing import backoff
+from org.models import Person
 from policy.expressions import ANY_NAME, ExpressionError, expression
 
 KEEP_TRYING_FOR = timedelta(days=1)
@@ -43,9 +44,9 @@ def _judge(batch: Batch, results: Results) -> None:
         try:
             is_good = expression(check.that, ANY_NAME).holds(values)
         except ExpressionError as error:
-            _label(batch, decision, "unknown", {"error": str(error), "observed": world})
+            label(batch, decision, "unknown", {"error": str(error), "observed": world})
         else:
-            _label(batch, decision, "positive" if is_good else "negative", {"observed": world})
+            label(batch, decision, "positive" if is_good else "negative", {"observed": world})
 
 
 def try_again(batch: Batch, decision: Decision) -> None:
@@ -53,13 +54,13 @@ def try_again(batch: Batch, decision: Decision) -> None:
     if decision.deadline > batch.now:
         batch.wait(decision, backoff(batch, decision, first_s=30, longest_s=3_600))
     else:
-        _label(batch, decision, "unknown", {"error": "The provider could not be read for a day."})
+        label(batch, decision, "unknown", {"error": "The provider could not be read for a day."})
 
 
-def _label(batch: Batch, decision: Decision, label: str, private: dict[str, Any]) -> None:
-    decision.outcome = label
+def label(batch: Batch, decision: Decision, found: str, private: dict[str, Any], by: Person | None = None) -> None:
+    decision.outcome = found
     batch.wait(decision, None)
-    batch.note(decision, f"outcome.{label}")
-    batch.addenda.append(record.addendum(decision, "outcome", {"label": label}, private=private))
-    if label == "negative":
+    batch.note(decision, f"outcome.{found}", by=by)
+    batch.addenda.append(record.addendum(decision, "outcome", {"label": found}, private=private))
+    if found == "negative":
         batch.lessons.append((decision, Lesson.WENT_WRONG))

@@ -77,7 +77,10 @@ def check(batch: Batch, observed: Results) -> Iterator[Checked]:
             ask = ask_of(decision)
             found = precheck.examine(batch.book(decision), ask, observation.world, batch.now)
             examined.append((decision, ask, observation, found))
-    records = Records(batch, [(each, ask, found) for each, ask, _, found in examined if isinstance(found, Description)])
+    described = [
+        (each, ask, seen.world, found) for each, ask, seen, found in examined if isinstance(found, Description)
+    ]
+    records = Records(batch, described)
     for decision, ask, observation, found in examined:
         known = Circumstances()
         if isinstance(found, Description):

@@ -16,6 +16,7 @@ KINDS = ADDENDA | {
     EXPORT: "Receipts exported",
     "activation": "A set-up came into force",
     "data.access": "Records given to an agent",
+    "memory.write": "A fact noted about someone",
     "erasure": "Personal values erased",
 }
 

@@ -1,13 +1,14 @@
 from inbox.models.drafts import Replay, ReplayDifference, RulesetDraft
 from inbox.models.invitations import Invitation
 from inbox.models.notifications import Bookmark, Delivery, Handled, Notice, NotificationPreferences
-from inbox.models.preferences import Preferences
+from inbox.models.preferences import LastVisit, Preferences
 
 __all__ = [
     "Bookmark",
     "Delivery",
     "Handled",
     "Invitation",
+    "LastVisit",
     "Notice",
     "NotificationPreferences",
     "Preferences",

@@ -3,7 +3,7 @@
 from django.db import models
 from django.db.models import Q
 
-from decisions.models import Decision, Escalation, Question
+from decisions.models import Decision, DisputeEntry, Escalation, Question
 from org.models import Person, Tenant
 from receipts.columns import ordered_uuid
 
@@ -33,6 +33,7 @@ class Notice(models.Model):
         VOIDED = "voided"
         ESCALATION = "escalation"
         QUESTION = "question"
+        DISPUTE = "dispute"
 
     # These ask for an answer at a gate.
     ASKING = (Kind.WAITING, Kind.OVERDUE, Kind.RULING)
@@ -44,6 +45,7 @@ class Notice(models.Model):
     decision = models.ForeignKey(Decision, models.DO_NOTHING, null=True, related_name="+", db_constraint=False)
     escalation = models.ForeignKey(Escalation, models.PROTECT, null=True, related_name="+", db_index=False)
     question = models.ForeignKey(Question, models.PROTECT, null=True, related_name="+", db_index=False)
+    entry = models.ForeignKey(DisputeEntry, models.CASCADE, null=True, related_name="+", db_index=False)
     deadline = models.DateTimeField(null=True)  # the one that a reminder is about
     reason = models.TextField(default="")
     urgent = models.BooleanField()

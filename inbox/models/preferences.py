@@ -1,6 +1,6 @@
 from django.db import models
 
-from org.models import Login
+from org.models import Login, Person
 
 
 class Preferences(models.Model):
@@ -20,3 +20,10 @@ class Preferences(models.Model):
     def of(cls, login: Login) -> "Preferences":
         """The defaults, unsaved, for someone who has chosen nothing."""
         return getattr(login, "preferences", None) or cls(login=login)
+
+
+class LastVisit(models.Model):
+    """When someone last opened /me, so that it can say what is new."""
+
+    person = models.OneToOneField(Person, models.CASCADE, primary_key=True, related_name="+")
+    at = models.DateTimeField()

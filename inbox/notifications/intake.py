@@ -9,7 +9,7 @@ from uuid import UUID, uuid5
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from decisions.models import Escalation, Event, Question
+from decisions.models import DisputeEntry, Escalation, Event, Question
 from inbox.models import Bookmark, Delivery, Handled
 from inbox.notifications import following, outbox, retention
 from inbox.notifications.noticing import Noticing
@@ -24,7 +24,7 @@ _OF_A_DECISION = (
     *("priority", "deadline", "digest", "amount", "currency", "editors", "agent__name"),
 )
 
-Row = TypeVar("Row", Escalation, Question)
+Row = TypeVar("Row", Escalation, Question, DisputeEntry)
 
 
 def take_in(now: datetime) -> bool:
@@ -48,10 +48,18 @@ def take_in(now: datetime) -> bool:
             if noticing.is_listening:
                 _read_events(noticing, ids, now)
         floor = max(filter(None, [bookmark.since, None if is_sweep else now - LATEST]), default=None)
-        for item in _new(Escalation.objects.filter(settled_at=None), "opened_at", floor, now):
+        for item in _new(
+            Escalation.objects.filter(settled_at=None).prefetch_related("decision"), "opened_at", floor, now
+        ):
             of(item.tenant_id).escalation(item)
-        for question in _new(Question.objects.filter(answered_at=None), "asked_at", floor, now):
+        for question in _new(
+            Question.objects.filter(answered_at=None).prefetch_related("decision"), "asked_at", floor, now
+        ):
             of(question.tenant_id).question(question)
+        # Nothing marks an entry as dealt with once the outbox has forgotten it.
+        entries = DisputeEntry.objects.filter(at__gt=now - retention.KEPT / 2).select_related("dispute")
+        for entry in _new(entries, "at", floor, now):
+            of(entry.dispute.tenant_id).dispute(entry)
         if is_sweep:
             bookmark.swept_at = now
             for person in _new_stand_ins(now):
@@ -77,7 +85,7 @@ def _read_events(noticing: Noticing, ids: list[int], now: datetime) -> None:
 def _new(rows: QuerySet[Row], opened: str, floor: datetime | None, now: datetime) -> list[Row]:
     since: dict[str, Any] = {f"{opened}__gte": floor} if floor else {}
     unhandled = rows.filter(~Exists(Handled.objects.filter(id=OuterRef("pk"))), **since)
-    new = list(unhandled.prefetch_related("decision"))
+    new = list(unhandled)
     Handled.objects.bulk_create(Handled(id=row.id, at=now) for row in new)
     return new
 

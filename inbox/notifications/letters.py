@@ -9,7 +9,7 @@ from django.db.models import Case, QuerySet, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from decisions.models import Decision, Escalation
+from decisions.models import Decision, Dispute, Escalation
 from decisions.states import State
 from inbox.display.troubles import TROUBLES
 from inbox.models import Notice
@@ -86,7 +86,7 @@ def of_round(person: Person, round_id: UUID, now: datetime) -> Letter | None:
 def _one_for_each_matter(notices: QuerySet[Notice]) -> list[int]:
     """That an approval came to nothing goes first, and stands for the request to approve again."""
     first = Case(When(kind=Kind.VOIDED, then=0), When(kind=Kind.ESCALATION, then=1), default=2)
-    ordered = notices.annotate(matter=Coalesce("escalation", "question", "decision")).order_by(
+    ordered = notices.annotate(matter=Coalesce("escalation", "question", "decision", "entry__dispute")).order_by(
         first, "decision__deadline", "-id"
     )
     chosen: dict[UUID, int] = {}
@@ -96,6 +96,8 @@ def _one_for_each_matter(notices: QuerySet[Notice]) -> list[int]:
 
 
 def _line(person: Person, notice: Notice) -> Line:
+    if notice.entry:
+        return _of_dispute(person, notice.entry.dispute)
     decision, item = notice.decision, notice.escalation
     what = title_of(person, decision) if decision else ""
     if item:
@@ -113,11 +115,20 @@ def _line(person: Person, notice: Notice) -> Line:
     return Line(f"{_OPENINGS[notice.kind]}: {what}", when_due(decision), link)
 
 
+def _of_dispute(person: Person, dispute: Dispute) -> Line:
+    link, is_own = links.to("dispute", dispute.id), dispute.person_id == person.id
+    if not dispute.is_open:
+        return Line("Your dispute has an answer" if is_own else "A dispute has closed", "", link)
+    return Line("News of your dispute" if is_own else "A dispute needs your answer", _due(dispute.due_at), link)
+
+
 def when_due(decision: Decision) -> str:
+    return _due(decision.deadline) if decision.deadline else ""
+
+
+def _due(deadline: datetime) -> str:
     """With its day, since a message may be read tomorrow."""
-    if decision.deadline is None:
-        return ""
-    local = timezone.localtime(decision.deadline)
+    local = timezone.localtime(deadline)
     return f"Due {local:%a} {local.day} {local:%b} at {local:%H:%M %Z}."
 
 

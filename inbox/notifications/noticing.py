@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef
 
 from decisions import access
-from decisions.models import Decision, Escalation, Event, Question, Response
+from decisions.models import Decision, DisputeEntry, Escalation, Event, Question, Response
 from decisions.states import CLOSED, State
 from inbox.models import Delivery, Notice
 from inbox.notifications import payloads, reasons
@@ -67,6 +67,13 @@ class Noticing:
             self._tell(
                 self.audience.for_question(question), Kind.QUESTION, question.id, question.decision, question=question
             )
+
+    def dispute(self, entry: DisputeEntry) -> None:
+        """Each side hears of every step but its own."""
+        sides = {entry.dispute.person_id, entry.dispute.resolver_id} - {entry.author_id}
+        if self.tells_people:
+            people = Person.objects.filter(id__in=sides, active=True).select_related("tenant")
+            self._tell(people, Kind.DISPUTE, entry.id, None, entry=entry)
 
     def stand_in(self, person: Person) -> None:
         """Of what was already waiting when their colleague left."""

@@ -5,6 +5,7 @@ from datetime import datetime
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from decisions import access
+from decisions.disputes import access as disputes
 from decisions.models import Escalation, Response
 from decisions.states import AT_GATE, State
 from inbox.models import Notice
@@ -32,6 +33,7 @@ def still_relevant(person: Person, notices: QuerySet[Notice], now: datetime) -> 
         | Q(Exists(undecided.filter(state=State.ON_HOLD)), kind=Kind.RULING)
         | Q(Exists(undecided.filter(deadline=OuterRef("deadline"))), kind=Kind.REMINDER)
         | Q(Exists(items), kind=Kind.ESCALATION)
+        | Q(Exists(disputes.visible(person).filter(entries=OuterRef("entry"))), kind=Kind.DISPUTE)
         | Q(Exists(questions), kind=Kind.QUESTION),
         person=person,
     )

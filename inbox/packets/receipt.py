@@ -34,6 +34,8 @@ ADDENDA = {
     "outcome": "Its outcome was checked",
     "shadow_agreement": "Compared with what people did",
     "hand_back": "Case handed back",
+    "dispute": "A step in a dispute",
+    "correction": "Corrected after a dispute",
     "spot_check": "Spot check",
     "reveal": "Contact and payment details revealed",
 }

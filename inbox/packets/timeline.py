@@ -51,6 +51,7 @@ EVENTS = {
 }
 # Where a person said so, and Sayso did not find it by reading.
 SAID = {"shadow.agree": "{who} agreed with it", "shadow.disagree": "{who} disagreed with it"}
+SAID |= {"outcome.positive": "{who} found it useful", "outcome.negative": "{who} did not find it useful"}
 CHECKED_AGAIN = "Back from the agent, to be checked again"
 # The note of each is the digest that was seen.
 _WITH_A_DIGEST = ("packet.opened", reveals.EVENT)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, ParamSpec, TypeVar, overload
 from urllib.parse import quote
+from uuid import uuid4
 
 from sayso_client import flow
 from sayso_client.calls import Options, Params, Permit, Tool
@@ -109,6 +110,24 @@ class Sayso:
         path = f"/decisions/{quote(decision_id)}/withdraw"
         return self._forget(await self.arequest("POST", path, {"reason": reason}))
 
+    def remember(
+        self, person: str, text: str, *, source: str, retracts: str | None = None, key: str | None = None
+    ) -> str:
+        """Notes a fact about a person, who can see and dispute it. Returns its id."""
+        return self._driver.drive(self._remember(person, text, source, retracts, key))
+
+    async def aremember(
+        self, person: str, text: str, *, source: str, retracts: str | None = None, key: str | None = None
+    ) -> str:
+        return await self._driver.adrive(self._remember(person, text, source, retracts, key))
+
+    def recall(self, person: str, *, purpose: str) -> list[dict[str, Any]]:
+        """The facts that stand about a person, newest first. They are shown that you looked, and the purpose."""
+        return self._driver.drive(self._recall(person, purpose))
+
+    async def arecall(self, person: str, *, purpose: str) -> list[dict[str, Any]]:
+        return await self._driver.adrive(self._recall(person, purpose))
+
     def request(self, method: str, path: str, body: Any = None, *, key: str | None = None) -> dict[str, Any]:
         """Any route of the REST API, by its path under /api/v1."""
         return self._driver.drive(self._request(method, path, body, key))
@@ -137,6 +156,19 @@ class Sayso:
             raise SaysoError(str(error)) from None
         except NoAnswer as error:
             raise Unavailable(str(error)) from error
+
+    def _remember(self, person: str, text: str, source: str, retracts: str | None, key: str | None) -> Steps[str]:
+        fact = {"person": person, "text": text, "source": source, "retracts": retracts}
+        return (yield from self._request("POST", "/facts", fact, key or str(uuid4())))["id"]
+
+    def _recall(self, person: str, purpose: str) -> Steps[list[dict[str, Any]]]:
+        facts, wanted = [], {"person": person, "purpose": purpose}
+        while True:
+            page = yield from self._request("POST", "/facts/read", wanted, None)
+            facts += page["facts"]
+            if page["next"] is None:
+                return facts
+            wanted["cursor"] = page["next"]
 
     def _call(self, tool: Tool, params: Params, options: Options) -> flow.Call:
         known, unfinished = self._registered, self._driver.unfinished

@@ -1,0 +1,1 @@
+"""A person contests a fact or an action about them."""
