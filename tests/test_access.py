@@ -85,6 +85,8 @@ TABLE = {
                                             (403, 403,  403,  403,  404,  404,  401,  401,  200,  404,  404,  404),
     "PUT /api/v1/actions/pay":              (403, 403,  403,  403,  403,  403,  401,  401,  200,  200,  403,  200),
     "POST /api/v1/reads":                   (403, 403,  403,  403,  403,  403,  401,  401,  200,  202,  403,  400),
+    "POST /api/v1/facts":                   (403, 403,  403,  403,  403,  403,  401,  401,  201,  403,  403,  403),
+    "POST /api/v1/facts/read":              (403, 403,  403,  403,  403,  403,  401,  401,  200,  403,  403,  403),
     "GET /api/v1/requests":                 (403, 403,  403,  403,  403,  403,  401,  401,  200,  200,  403,  200),
     "PUT /api/v1/switch":                   (200, 200,  403,  200,  200,  403,  401,  401,  403,  403,  200,  403),
     "GET /api/v1/schema":                   (200, 200,  200,  200,  200,  200,  200,  200,  200,  200,  200,  200),
@@ -138,6 +140,7 @@ def callers(desk, other_desk):
     found |= {name: Caller(token=desk.token(name)) for name in ("bot", "tagger")}
     found["outside_bot"] = Caller(token=other_desk.token("bot"))
     desk.file["people"] = [entry for entry in desk.file["people"] if entry["email"] != desk.email("colleague")]
+    desk.file["agents"][0]["charter"] += ["memory.annotate", "data.read.facts"]
     desk.apply(gates={"books": {"reviewers": "finance"}, "checks": {"kind": "G6", "reviewers": "leads"}})
     desk.change_gate("policy", kind="G5", expert=desk.email("employee"))
     return found
@@ -166,6 +169,8 @@ def send(caller, method, path, desk, digest):
         "evidence": {"evidence": ["Here."]},
         "report": {"result": "applied"},
         "reads": {"action": "order.look", "params": {"order_id": "order-1"}},
+        "facts": {"person": desk.email("employee"), "text": "Works mornings.", "source": "The rota"},
+        "read": {"person": desk.email("employee"), "purpose": "To fill a shift"},
         "switch": {"level": "HALT"},
     }[path.rpartition("/")[2]]
     return caller.client.generic(method, path, json.dumps(body), "application/json", headers=headers)

@@ -38,7 +38,7 @@ class Memory:
 
     def fact_lists(self, **matching: str) -> list[Any]:
         """What it has read of the facts about people."""
-        if not any(LIST_PATH_ENDS in read.path for read in self.routine.reads.values()):
+        if not any(LIST_PATH_ENDS in (read.path or "") for read in self.routine.reads.values()):
             return []
         reads = self._run.reads.filter(path__endswith=LIST_PATH_ENDS, **matching)
         return _values(list(reads.values_list("hash", flat=True)))
