@@ -11,6 +11,15 @@ class Limit(NamedTuple):
     per: timedelta
 
 
+class Lane(NamedTuple):
+    """Reads that the provider limits apart from the rest. A read takes the first lane that it fits."""
+
+    name: str
+    limit: Limit
+    paths: str  # a pattern for the start of the connector's own paths
+    takes_rereads: bool = True  # those at the claim, and after the write
+
+
 @dataclass(frozen=True)
 class Counted:
     requests: int = field(default=1, kw_only=True, compare=False)  # that it took, for the quota

@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any, ClassVar, Generic, TypeVar
 
 from connectors.deadline import Deadline
-from connectors.interface import Found, Limit, Missing, Outcome, Reading, Request, Unreadable, Written
+from connectors.interface import Found, Lane, Limit, Missing, Outcome, Reading, Request, Unreadable, Written
 from connectors.routes import LOOK_UP, READ, NoRoute, resolve
 
 # What picking apart a reply of another shape raises.
@@ -47,6 +47,7 @@ Talk = TypeVar("Talk", bound=Turn)
 class RoutedConnector(Generic[Talk]):
     name: ClassVar[str] = "The provider"
     quota: ClassVar[Limit | None] = None  # in requests
+    lanes: ClassVar[tuple[Lane, ...]] = ()
     key_lasts: timedelta | None = None
     timeout: timedelta
     verify_timeout: timedelta

@@ -14,14 +14,14 @@ from decisions.connections import Watched
 from decisions.models import Decision
 from decisions.states import State
 from policy.actions import Action
-from policy.budgets import Draw, quota_draw
+from policy.budgets import Draw, lane_calls, quota_draw
 from policy.facts import Circumstances
 from policy.rulebook import Rulebook
 
 # The rest of a quota is kept for reads.
 SHARE_FOR_WRITES = 0.9
 
-Calls = Mapping[str, int]  # by connection
+Calls = Mapping[str, int]  # by connection, or by lane of one
 
 
 class Delay(NamedTuple):
@@ -40,8 +40,11 @@ def before_reading(batch: Batch, decision: Decision) -> Delay | None:
 
 
 def admit(batch: Batch, book: Rulebook, action: Action, *, is_paid_for: bool = False) -> Delay | None:
-    calls = action.definition.calls_to_read
-    return outage(batch, book, calls) if is_paid_for else admit_reads(batch, book, calls)
+    definition = action.definition
+    if delay := outage(batch, book, definition.calls_to_read):
+        return delay
+    lanes = lane_calls(book, definition.connection, definition.reads.values())
+    return None if is_paid_for else _spend(batch, book, definition.calls_to_read + lanes, share=1)
 
 
 def admit_reads(batch: Batch, book: Rulebook, calls: Calls) -> Delay | None:
@@ -54,11 +57,14 @@ def before_claiming(batch: Batch, decision: Decision) -> Delay | None:
     book, definition = batch.book(decision), _action(batch, decision).definition
     # With no read to probe with, the write itself is the probe.
     unprobed = {definition.connection or ""} - definition.calls_to_read.keys()
-    return outage(batch, book, unprobed) or _spend(batch, book, definition.calls_to_act, share=SHARE_FOR_WRITES)
+    at_claim = [*definition.reads.values()]
+    reread = at_claim if definition.each else [*at_claim, *at_claim, *definition.read_back.values()]
+    calls = definition.calls_to_act + lane_calls(book, definition.connection, reread, again=True)
+    return outage(batch, book, unprobed) or _spend(batch, book, calls, share=SHARE_FOR_WRITES)
 
 
 def count_reads(batch: Batch, decisions: Sequence[Decision]) -> None:
-    _count(batch, [(each.tenant_id, _calls_to_look(batch.action(each), each)) for each in decisions])
+    _count(batch, [(each.tenant_id, _calls_to_look(batch, each)) for each in decisions])
 
 
 def count_extra(batch: Batch, connectors: Iterable[Watched]) -> None:
@@ -73,11 +79,14 @@ def _count(batch: Batch, made: Sequence[tuple[UUID, Calls]]) -> None:
         batch.meters.charge(tenant_id, [draw])
 
 
-def _calls_to_look(action: Action, decision: Decision) -> Calls:
-    definition = action.definition
-    if decision.state != State.RECONCILING:
-        return definition.calls_to_read + definition.calls_to_read_back
-    return definition.calls_to_read + Counter({definition.connection or "": int(definition.lookup is not None)})
+def _calls_to_look(batch: Batch, decision: Decision) -> Calls:
+    definition = batch.action(decision).definition
+    paths = [*definition.reads.values()]
+    if decision.state == State.RECONCILING:
+        calls = Counter({definition.connection or "": int(definition.lookup is not None)})
+    else:
+        calls, paths = definition.calls_to_read_back, [*paths, *definition.read_back.values()]
+    return definition.calls_to_read + calls + lane_calls(batch.book(decision), definition.connection, paths, again=True)
 
 
 def _action(batch: Batch, decision: Decision) -> Action:

@@ -7,11 +7,9 @@ from uuid import uuid4
 
 from django.db.models import Max
 
-from connectors import kinds
 from org.access import ROLES, Permission
 from org.models import Person, Tenant
-from policy import signatures
-from policy.definitions import Quota
+from policy import quotas, signatures
 from policy.diff import Change
 from policy.models import ActionVersion, Activation, RulesetVersion
 from policy.tenant_file.schema import TenantFile
@@ -19,7 +17,6 @@ from receipts.canonical import digest
 from receipts.chain import Entry, Personal, seal
 
 # The rest is for the provider's other users, and for requests that can be counted only afterwards.
-SHARE_OF_QUOTA = 0.8
 ATTENDING_ROLES = frozenset(ROLES[Permission.SEE_ATTENTION])
 
 
@@ -73,7 +70,7 @@ def activate(
             "charters": {agent.name: agent.charter for agent in file.agents},
             "routines": {agent.name: agent.routine_json() for agent in file.agents if agent.triggers},
             "addresses": {name: each.address for name, each in file.connections.items() if each.runs_actions},
-            "quotas": {name: quota for name, each in file.connections.items() if (quota := _usual_quota(each.kind))},
+            **quotas.of_providers(file),
             "notifications": file.notifications.as_json(),
             "gates": {name: gate.as_json() for name, gate in file.gates.items()},
             "standing": [standing.as_json() for standing in sorted(file.standing, key=lambda each: each.id)],
@@ -85,11 +82,6 @@ def activate(
     )
     activation.actions.add(*actions)
     return activation
-
-
-def _usual_quota(kind: str) -> dict[str, Any] | None:
-    limit = getattr(kinds.named(kind).connector, "quota", None)
-    return limit and Quota(calls=int(limit.calls * SHARE_OF_QUOTA) or 1, per=limit.per).as_json()
 
 
 def _action_versions(tenant: Tenant, file: TenantFile) -> list[ActionVersion]:

@@ -1,6 +1,8 @@
 """Budgets and caps. Each is a meter over a rolling period, on which a decision makes a draw."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -12,6 +14,7 @@ from policy.definitions import Rule, Standing
 from policy.describe import Description
 from policy.expressions import ExpressionError, expression
 from policy.facts import Ask, Circumstances
+from policy.paths import split_connection
 from policy.rulebook import Rulebook
 
 DAY, MONTH = timedelta(days=1), timedelta(days=30)
@@ -214,3 +217,14 @@ def standing_draws(standing: Standing, amount: int) -> Iterator[Draw]:
 def quota_draw(book: Rulebook, connection: str | None, calls: int) -> Draw | None:
     quota = book.quotas.get(connection or "")
     return Draw(Purse.QUOTA, connection or "", calls, quota.calls, quota.per) if quota else None
+
+
+def lane_calls(book: Rulebook, connection: str | None, paths: Iterable[str], *, again: bool = False) -> Counter[str]:
+    """What reading these paths takes of the quotas that a provider has for some of its reads, by quota."""
+    calls = Counter[str]()
+    for other, path in map(split_connection, paths if book.lanes else ()):
+        for name, pattern, takes_rereads in book.lanes.get(other or connection or "", ()):
+            if (takes_rereads or not again) and re.match(pattern, path):
+                calls[name] += 1
+                break
+    return calls

@@ -1,6 +1,6 @@
 """All that a pre-check needs to know of one tenant at one revision."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import UUID
@@ -33,6 +33,8 @@ class Rulebook:
     standing: tuple[Standing, ...] = ()
     budgets: Budgets = field(default_factory=Budgets)
     quotas: Mapping[str, Quota] = field(default_factory=dict)  # the budgets', or else the providers' own
+    # By connection: the name of a further quota, a pattern for the paths that draw on it, and whether rereads do.
+    lanes: Mapping[str, Sequence[tuple[str, str, bool]]] = field(default_factory=dict)
     agent_managers: Mapping[str, str] = field(default_factory=dict)
     security_contact: str | None = None
     reauth_above: int | None = None

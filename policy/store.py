@@ -115,6 +115,7 @@ def _activated(activation_id: int) -> Rulebook:
         ruleset=Ruleset(map(Rule.model_validate, ruleset.rules), ruleset.version),
         budgets=budgets,
         quotas={name: Quota.model_validate(each) for name, each in setting.get("quotas", {}).items()} | budgets.quotas,
+        lanes=setting.get("lanes", {}),
         agent_managers=setting["agent_managers"],
         routines={name: Routine.model_validate(each) for name, each in setting.get("routines", {}).items()},
         security_contact=setting["security_contact"],

@@ -24,7 +24,7 @@ def _anthropic(settings: ModelSettings, http: httpx2.AsyncClient) -> Model:
 
 def _openai(settings: ModelSettings, http: httpx2.AsyncClient) -> Model:
     from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
+    from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel, OpenAIResponsesModelSettings
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
     from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
@@ -38,5 +38,6 @@ def _openai(settings: ModelSettings, http: httpx2.AsyncClient) -> Model:
         else OpenAICompatibleProvider("compatible", openai_client=client, profile=elsewhere)
     )
     if settings.api == "openai-responses":
-        return OpenAIResponsesModel(settings.model, provider=provider, settings={"openai_store": False})  # type: ignore[typeddict-unknown-key]
+        unstored = OpenAIResponsesModelSettings(openai_store=False)
+        return OpenAIResponsesModel(settings.model, provider=provider, settings=unstored)
     return OpenAIChatModel(settings.model, provider=provider)

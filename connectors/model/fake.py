@@ -60,8 +60,8 @@ class FakeModel(WebFake):
     @route("POST", "/v1/responses")
     def respond(self, call: Call) -> dict[str, Any]:
         turn, calls = self._next()
-        content = [{"type": "output_text", "text": turn.text, "annotations": []}]
-        output = [
+        content: list[Any] = [{"type": "output_text", "text": turn.text, "annotations": []}]
+        output: list[Any] = [
             {"type": "function_call", "call_id": call_id, "name": name, "arguments": json.dumps(arguments)}
             for call_id, name, arguments in calls
         ] or [{"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": content}]

@@ -1,6 +1,7 @@
 """The `slack` connector, which carries notifications too."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from itertools import takewhile
@@ -13,7 +14,7 @@ from pydantic import AwareDatetime, Field
 
 from connectors import events as inbound
 from connectors.guard import Guard
-from connectors.interface import Found, Limit, Missing, Outcome, Unreadable, Written
+from connectors.interface import Found, Lane, Limit, Missing, Outcome, Unreadable, Written
 from connectors.provider import Conversation, ProviderConnector, Reply
 from connectors.routed import NotFound, Trouble
 from connectors.routes import looks_up, reads, writes
@@ -24,6 +25,7 @@ from connectors.slack.records import Record
 from connectors.slack.settings import SlackSettings
 
 PAGE_SIZE = 200
+TIER_3, TIER_4 = Limit(50, timedelta(minutes=1)), Limit(100, timedelta(minutes=1))
 RETRACTED = "Retracted. This message no longer stands:"
 
 # Slack would otherwise turn addresses in the text into links, and fetch them.
@@ -45,11 +47,19 @@ class NewMessage(Wording):
 
 class Slack(ProviderConnector):
     name = "Slack"
-    quota = Limit(50, timedelta(minutes=1))  # the lowest among the methods used
+    quota = Limit(300, timedelta(minutes=1))  # Slack takes "several hundred" posts a minute
+    # Each method has its own limit. Those that are not here are called no more often than `conversations.replies`.
+    lanes = (
+        Lane("users.lookupByEmail", TIER_3, "/people/", takes_rereads=False),
+        Lane("users.info", TIER_4, "/people/|/members/"),
+        Lane("conversations.replies", TIER_3, "/channels/.*/messages/"),
+        Lane("conversations.info", TIER_3, "/channels/"),
+    )
 
     def __init__(self, settings: SlackSettings, guard: Guard) -> None:
         super().__init__(settings, guard, {"Authorization": f"Bearer {settings.token.get_secret_value()}"})
         self._signing_secret = settings.signing_secret
+        self._ids: dict[str, str] = {}  # of the members who have been looked up, by address
 
     def introduce(self, talk: Conversation) -> str:
         found = talk.get("/auth.test")
@@ -57,7 +67,14 @@ class Slack(ProviderConnector):
 
     @reads("/people/{email}")
     def person(self, talk: Conversation, email: str) -> Record:
-        return records.member(talk.get("/users.lookupByEmail", {"email": email})["user"])
+        """Always read afresh, and by id where that is known, since Slack allows twice as many of those calls."""
+        if known := self._ids.get(email.lower()):
+            with suppress(NotFound):
+                if (member := self.member(talk, known))["email"] == email.lower() and member["active"]:
+                    return member
+        member = records.member(talk.get("/users.lookupByEmail", {"email": email})["user"])
+        self._ids[email.lower()] = member["id"]
+        return member
 
     @reads("/members/{member}")
     def member(self, talk: Conversation, member: str) -> Record:
@@ -110,7 +127,8 @@ class Slack(ProviderConnector):
             following = sorted(_messages(talk, channel, oldest=ts), key=itemgetter("ts"))
             later += takewhile(lambda each: not each.get("bot_id"), following)
         replies = {each["ts"]: records.said(each) for each in later if records.is_by_a_person(each)}
-        return {"replies": [replies[stamp] for stamp in sorted(replies)], **records.reactions(message)}
+        in_order = [replies[stamp] for stamp in sorted(replies)]
+        return records.sent(message) | records.reactions(message) | {"replies": in_order}
 
     @writes("PUT", "/channels/{channel}/messages/{ts}")
     def reword(self, talk: Conversation, channel: str, ts: Stamp, body: Wording) -> Written:

@@ -49,7 +49,7 @@ class Run(models.Model):
     reason = models.TextField(default="")  # why it is deferred, or how it ended
     next_action_at = models.DateTimeField(null=True)
     lease = models.UUIDField(null=True)  # set while a worker's errand is out; it ends at next_action_at
-    setbacks = models.PositiveIntegerField(default=0)  # failed reads in a row
+    setbacks = models.PositiveIntegerField(default=0)  # failed reads, or turns of a model, in a row
     errors = models.PositiveIntegerField(default=0)  # Sayso's own
     closed_at = models.DateTimeField(null=True)
     receipt = models.OneToOneField(Receipt, models.PROTECT, null=True, related_name="+")

@@ -5,10 +5,12 @@ from typing import Any
 
 from decisions.models import Pursuit, Run, StepTaken
 from decisions.runs import pursuing, stamps
-from decisions.runs.thinking import Postponed, Thought, deny, think
+from decisions.runs.thinking import Malformed, Postponed, Thought, deny, think
 from decisions.runs.turn import Turn
 from policy.routines.language import Values, evaluate
 from policy.routines.observing import LONGEST_SUBJECT, storable
+
+MOST_PAID_IN_VAIN = 5
 
 
 def consult(turn: Turn) -> None:
@@ -18,8 +20,8 @@ def consult(turn: Turn) -> None:
     situation |= {"signals": signals, "function_outputs": run.findings["function_outputs"]}
     about = {signal["about"] for signal in signals} or {run.asked_by.email if run.asked_by else ""}
     _case(turn.memory.routine.case, turn.memory.values, signals)  # a fault here should cost no call
-    details = {"run_id": str(run.id), "subject": about.pop() if len(about) == 1 else "", "is_urgent": run.urgent}
-    turn.send(partial(think, run.agent, turn.book, thinking, situation, **details), _store)
+    ask = partial(think, run.agent, turn.book, thinking, situation, run_id=str(run.id), is_urgent=run.urgent)
+    turn.send(partial(ask, subject=about.pop() if len(about) == 1 else ""), _store)
 
 
 def signals_of(run: Run) -> list[dict[str, Any]]:
@@ -28,7 +30,11 @@ def signals_of(run: Run) -> list[dict[str, Any]]:
 
 def _store(turn: Turn, answer: Thought | Postponed) -> None:
     if isinstance(answer, Postponed):
-        turn.wait(answer.until, answer.reason)
+        turn.run.setbacks += answer.was_paid_for
+        if turn.run.setbacks < MOST_PAID_IN_VAIN:
+            turn.wait(answer.until, answer.reason)
+        else:
+            turn.fail(f"Its model was asked {MOST_PAID_IN_VAIN} times, and never got to an answer. {answer.reason}")
         return
     turn.run.thought = answer.model_dump(mode="json")
     if answer.proposals or answer.malformed:
@@ -51,7 +57,7 @@ def _case(case: str | None, values: Values, signals: list[dict[str, Any]]) -> st
 
 def pursue(turn: Turn, pursuit: Pursuit) -> None:
     run, signals = turn.run, signals_of(turn.run)
-    said = [
+    said: list[dict[str, Any] | Malformed] = [
         *proposals_of(run, turn.memory.routine.case, turn.memory.values),
         *Thought.model_validate(run.thought).malformed,
     ]

@@ -74,7 +74,7 @@ def read_on(turn: Turn) -> None:
         turn.wait(*outage)
     else:
         wanted, connector = list(islice(unfolded.wanted, MOST_AT_ONCE)), Watched.to(turn.book, name)
-        granted = quota.reserve(turn, name, len(wanted), LONGEST_GO + connector.timeout)
+        granted = quota.reserve(turn, name, [each.path for each in wanted], LONGEST_GO + connector.timeout)
         if isinstance(granted, Delay):
             turn.wait(*granted)
         else:

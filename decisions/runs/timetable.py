@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from decisions.batch import Batch, for_tenant
 from decisions.logs import without_message
-from decisions.models import Escalation, Noticed, Run, Timetable
+from decisions.models import Decision, Escalation, Noticed, Run, Timetable
 from decisions.runs import alerts, starting
 from decisions.turns import DATABASE_TROUBLE
 from org.models import Tenant
@@ -20,6 +20,7 @@ from policy.routines.occasions import Occasion
 from policy.rulebook import Rulebook
 
 ESCALATIONS_AT_ONCE = 100
+TIES = ("follows", "holding_for", "redrafted_from")  # in a proposal of Sayso's own, to the decision that led to it
 
 log = logging.getLogger(__name__)
 
@@ -103,7 +104,7 @@ def missed(batch: Batch, book: Rulebook, name: str, due: datetime, why: str, run
 
 
 def _follow_escalations(batch: Batch, book: Rulebook, since: datetime) -> None:
-    items = _unnoticed().filter(tenant=book.tenant_id, opened_at__gte=since).select_related("decision__parent", "run")
+    items = _unnoticed().filter(tenant=book.tenant_id, opened_at__gte=since).select_related("decision", "run")
     for item in items.order_by("opened_at")[:ESCALATIONS_AT_ONCE]:
         Noticed.objects.create(id=item.id, at=batch.now)
         if (item.decision and item.decision.request_id) or (item.run and item.run.confidential):
@@ -120,6 +121,9 @@ def _follow_escalations(batch: Batch, book: Rulebook, since: datetime) -> None:
 
 
 def _cause_of(item: Escalation) -> Run | None:
-    if item.decision and (origin := (item.decision.parent or item.decision).proposal.get("run")):
-        return Run.objects.get(pk=origin["id"])
-    return item.run
+    """The run that proposed its decision, or the one because of which Sayso proposed that."""
+    decision = item.decision
+    while decision and "run" not in decision.proposal:
+        earlier = decision.parent_id or next(filter(None, map(decision.proposal.get, TIES)), None)
+        decision = Decision.objects.filter(pk=earlier).first() if earlier else None
+    return Run.objects.get(pk=decision.proposal["run"]["id"]) if decision else item.run

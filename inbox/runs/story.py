@@ -45,7 +45,7 @@ class Raised(NamedTuple):
 class Source(NamedTuple):
     name: str
     connection: str
-    count: int
+    reads: int
     function: str | None
     is_stale: bool
 
@@ -128,7 +128,7 @@ class Story:
 
     def _pursued(self, found: QuerySet[Pursuit]) -> list[tuple[int | None, Pursued]]:
         pursuits = list(found.order_by("id").prefetch_related(Prefetch("steps", StepTaken.objects.order_by("id"))))
-        ids = [step.decision_id for pursuit in pursuits for step in pursuit.steps.all()]
+        ids = [step.decision_id for pursuit in pursuits for step in pursuit.steps.all() if step.decision_id]
         seen = slim(decision_access.visible(self.person).filter(id__in=ids))
         summaries = {each.decision.id: each for each in summarize(self.person, seen)} | {None: None}
         return [

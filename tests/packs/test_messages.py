@@ -149,3 +149,8 @@ def test_a_group_message_that_reaches_three_of_five_is_retried_corrected_and_def
     desk.wait(hours=1)
     assert [texts(chat, to) for to in FIVE[3:]] == [["We close at noon."]] * 2
     assert len(chat.received) == 8
+
+    desk.wait(days=1, minutes=1)
+    assert [each.outcome for each in Decision.objects.filter(action="notice.chat", state="verified")] == [
+        "positive"
+    ] * 5

@@ -23,7 +23,6 @@ def world(desk, time_machine):
         code.add_pull(412, "Retry uploads", author="tom", reviewers=["priya"], ago=timedelta(hours=25, minutes=55))
         work.add_issue("Launch uploads", number=881)
         work.add_issue("Retry uploads", number=870, blocks=["TP-881"], attachments=[PULL])
-        desk.file["budgets"] = {"quotas": {"chat": {"calls": 1_000, "per": "PT1M"}}}
         yield SimpleNamespace(code=code, work=work, chat=chat)
 
 
@@ -60,6 +59,9 @@ def test_the_morning_run_chases_a_stalled_review_alone_and_learns_that_it_worked
     ]
     assert decision.intent == "Ask for a review of #412, because it blocks TP-881."
 
+    [told] = Escalation.objects.filter(kind="no_candidate")
+    assert "waited over a day for stranger" in told.summary
+
     desk.wait(hours=3)
     world.code.review(412, "priya")
     world.code.review(401, "tom")
@@ -68,7 +70,7 @@ def test_the_morning_run_chases_a_stalled_review_alone_and_learns_that_it_worked
     desk.work()
 
     assert [fresh(each).outcome for each in (decision, *earlier)] == ["positive", "positive", "negative", "negative"]
-    assert len(texts(world)) == 1
+    assert (len(texts(world)), Escalation.objects.filter(kind="no_candidate").count()) == (1, 1)
 
 
 def test_a_chase_is_withdrawn_when_the_review_lands_first(desk, world, install_pack):

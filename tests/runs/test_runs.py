@@ -7,6 +7,7 @@ from decisions.models import DataAccess, Decision, Escalation, Run, Snapshot
 from decisions.runs import replaying
 from receipts.models import Receipt
 from tests.runs.conftest import WATCHER, tagging
+from tests.support.provider import Fault
 from tests.support.runs import deliver, post_event, proposed_by, run_now
 from tests.support.signing import signed
 
@@ -232,6 +233,23 @@ def test_hand_offs_and_escalations_start_runs_and_never_loop(desk, define):
     assert (second.cause, second.trigger["data"]) == (first, {"n": 1})
     assert "watcher → helper → watcher would loop" in second.problems[0]
     assert (third.lineage, third.kind, third.state) == (["watcher", "helper", "medic"], "escalation", "failed")
+
+
+def test_an_agent_is_not_started_by_the_failure_of_its_own_follow_up(desk, define):
+    desk.add_replies()
+    tell = {"action": "order.reply", "params": '{"order_id": params.order_id, "text": "Tagged."}'}
+    desk.change_action("order.tag", then=[tell])
+    steps = [tagging(order='"order-1"', tag="trigger.kind")]
+    triggers = [{"request": "leads"}, {"escalation": ["E2"]}]
+    define(
+        triggers=triggers, signals={"asked": {"subject": "trigger.ref"}}, playbook=[{"signal": "asked", "steps": steps}]
+    )
+    desk.answer(*proposed_by(run_now(desk, "watcher")))
+    desk.shop.fail_next("order-1", Fault.REFUSE)
+
+    assert desk.answer(Decision.objects.get(action="order.reply")).state == "failed"
+
+    assert Run.objects.count() == 1
 
 
 def test_a_matter_for_people_becomes_the_askers_packet(desk, define):

@@ -40,3 +40,16 @@ def test_the_documented_agent_waits_out_an_outage_proposes_and_replays(desk, mod
     model.stop()
     run.refresh_from_db()
     assert (run.closed_at is not None, replaying.differences(run)) == (True, [])
+
+
+def test_a_run_stops_paying_for_a_model_that_never_gets_to_an_answer(desk, model):
+    documented = yaml_text.loads(re.search(r"```yaml\n(.*?)```", DOCS, re.DOTALL)[1])
+    desk.apply(connections={"brain": model.entry}, actions={"order.look": LOOK}, agents=documented["agents"])
+    model.will_say(*[Turn(calls=[("order_look_1", {"order_id": "order-1"})])] * 10)
+    desk.shop.fake.is_down = True
+
+    run = run_now(desk, "triage", "Was order-1 late?")
+    desk.wait(hours=4, steps=6)
+
+    run.refresh_from_db()
+    assert (len(model.calls), run.state) == (5, "failed")

@@ -67,7 +67,8 @@ def think(
         if chat.spent or isinstance(ending, Ending):
             batch.addenda.append(entry)
     if isinstance(ending, Unreadable):
-        return Postponed(ending.reason, batch.now + (ending.retry_after or (SOON if ending.outage else AFTER_A_FIX)))
+        wait = ending.retry_after or (SOON if ending.outage else AFTER_A_FIX)
+        return Postponed(ending.reason, batch.now + wait, was_paid_for=bool(chat.spent))
     return Thought(
         **said,
         actions=[action.name for action in actions],

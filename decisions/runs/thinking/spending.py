@@ -21,6 +21,7 @@ SOON, AFTER_A_FIX = timedelta(seconds=30), timedelta(minutes=5)
 class Postponed(NamedTuple):
     reason: str
     until: datetime
+    was_paid_for: bool = False
 
 
 @dataclass(frozen=True)

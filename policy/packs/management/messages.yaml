@@ -35,17 +35,15 @@ shared:
   answerable: &answerable
     <<: *direct
     outreach: true
-    read_back:
-      message: "/channels/{result.channel}/messages/{result.ts}"
-      response: "/channels/{result.channel}/messages/{result.ts}/response"
+    read_back: {message: "/channels/{result.channel}/messages/{result.ts}/response"}
     outcome:
       after: P1D
-      that: 'world.response.disliked ? false : world.response.liked || size(world.response.replies) > 0 ? true : dyn(null)'
+      that: 'world.message.disliked ? false : world.message.liked || size(world.message.replies) > 0 ? true : dyn(null)'
 
   # A reply to feedback may be an objection, so only the person's thumb counts.
   feedback: &feedback
     <<: *answerable
-    outcome: {after: P3D, that: 'world.response.disliked ? false : world.response.liked ? true : dyn(null)'}
+    outcome: {after: P3D, that: 'world.message.disliked ? false : world.message.liked ? true : dyn(null)'}
     compensator: {action: message.retract.feedback, params: *sent}
     then:
       - {action: memory.annotate, params: '{"person": params.to, "text": params.text, "source": key}'}

@@ -67,6 +67,10 @@ agents:
           world.waiting.pulls.map(pull, {"pull": pull, "late":
             pull.waiting_on.filter(each, each.email != null && now - timestamp(each.since) > duration("24h"))
           }).filter(each, size(each.late) > 0)
+      unlinked:
+        value: >-
+          world.waiting.pulls.map(pull, pull.waiting_on).flatten()
+            .filter(each, each.email == null && now - timestamp(each.since) > duration("24h"))
       blockers: "work:/blockers"
       stalls:
         value: >-
@@ -82,10 +86,15 @@ agents:
         since: item.reviewer.since
         evidence: {Pull request: item.pull, Blocks: item.blocks}
         again_after: PT60H # so the third morning after
+      unlinked_reviewer:
+        each: world.unlinked
+        subject: '"login:" + item.login'
+        again_after: P30D
     playbook:
       - signal: stall
         steps:
-          - action: chase.review
+          - &chase
+            action: chase.review
             params: >-
               {"repo": item.pull.repo, "number": item.pull.number, "reviewer": item.reviewer.login, "text":
                 "Could you review " + item.pull.repo + "#" + string(item.pull.number) + " (“" + item.pull.title
@@ -97,3 +106,10 @@ agents:
               + (size(item.blocks) > 0 ? "blocks " + item.blocks.join(", ") : "has waited over a day") + "."
             confidence: 0.9
             wrong_if: They are away, or have agreed elsewhere that someone else reviews it.
+      # With nobody to ask, the manager is told at once.
+      - signal: unlinked_reviewer
+        candidates: "[]"
+        none_left: >-
+          "A pull request has waited over a day for " + item.login + ", who can't be chased until an admin lists their"
+          + " email under People in the GitHub connection."
+        steps: [*chase]
