@@ -26,6 +26,7 @@ SAYSO_SHARE_COUNTS = env.bool("SAYSO_SHARE_COUNTS", default=False)
 SAYSO_MAIL_URL = env.str("SAYSO_MAIL_URL", default="")
 SAYSO_MAIL_FROM = env.str("SAYSO_MAIL_FROM", default="")
 SAYSO_CHECKPOINT_FOLDER = env.str("SAYSO_CHECKPOINT_FOLDER", default="")
+SAYSO_METRICS_TOKEN = os.environ.get("SAYSO_METRICS_TOKEN", "")
 SAYSO_DEMO = env.bool("SAYSO_DEMO", default=False)
 
 # The `sayso` command fills these in from SAYSO_HOME. Django refuses to use an empty SECRET_KEY.

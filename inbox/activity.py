@@ -4,7 +4,7 @@ from contextlib import suppress
 from uuid import UUID
 
 from django import forms
-from django.db.models import JSONField, Q, QuerySet, TextField, Value
+from django.db.models import Exists, JSONField, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Cast, Replace
 from django.http import QueryDict
 
@@ -12,12 +12,16 @@ from decisions import access
 from decisions.models import Decision
 from inbox.display import wording
 from inbox.forms import StorableText
+from inbox.insights import index, totals
+from inbox.insights.period import DaysForm
+from inbox.models import Measured
 from inbox.summaries import slim
 from org.models import Agent, Person
 from policy import store
 
 PAGE_SIZE = 50
-FILTERS = ("q", "state", "action", "agent", "standing")
+MOST_WORDS = MOST_MARKS = 10
+FILTERS = ("q", "state", "action", "agent", "standing", "counted")
 
 
 class Search(forms.Form):
@@ -33,14 +37,16 @@ class Search(forms.Form):
         super().__init__(query)
         self._person = person
         self._titles = {name: each.definition.title for name, each in store.current(person.tenant).actions.items()}
-        agents = Agent.objects.filter(tenant=person.tenant_id).values_list("name", flat=True)
+        self._agents = list(Agent.objects.filter(tenant=person.tenant_id).values_list("name", flat=True))
+        # Of a link from /insights.
+        self.counted, self.period = query.getlist("counted"), DaysForm(person.tenant, query)
         titles = list(self._titles.values())
         actions = {
             name: title if titles.count(title) == 1 else f"{title} ({name})" for name, title in self._titles.items()
         }
         self._offer("state", "Any status", {state: words.label for state, words in wording.STATES.items()})
         self._offer("action", "Any action", actions)
-        self._offer("agent", "Any agent", {name: name for name in agents})
+        self._offer("agent", "Any agent", {name: name for name in self._agents})
         self.fields["q"].widget.attrs["placeholder"] = "Target, case, action or the agent’s aim"
 
     def _offer(self, name: str, anything: str, labels: dict[str, str]) -> None:
@@ -55,13 +61,49 @@ class Search(forms.Form):
     def is_filtering(self) -> bool:
         return any(self.data.get(name) for name in FILTERS)
 
-    def matches(self) -> QuerySet[Decision]:
+    def clean(self) -> None:
+        is_storable = all(mark.isprintable() for mark in self.counted)
+        if self.counted and not (is_storable and len(self.counted) <= MOST_MARKS and self.period.is_valid()):
+            raise forms.ValidationError("This is not a link that Insights made.")
+
+    def older(self, than: UUID | None, count: int) -> list[Decision]:
+        """Ids rise with time, so a page starts where the last one ended, whatever has arrived since."""
+        if self.counted:
+            end = totals.first_id_after(self.period.days)
+            than = min(than or end, end)
+        return index.newest(self._person.tenant_id, self._matches(), self._indexed(), than, count)
+
+    def _indexed(self) -> Q:
+        given = self.cleaned_data
+        facets = [index.mark(name, given[name]) for name in ("state", "action", "agent", "standing") if given[name]]
+        words = Q(*map(self._indexed_word, given["q"].split()[:MOST_WORDS]))
+        return words & self._counted() & (Q(marks__contains=facets) if facets else Q())
+
+    def _indexed_word(self, word: str) -> Q:
+        named = {"action": self._titles.items(), "agent": [(name, name) for name in self._agents]}
+        marks = [
+            index.mark(facet, name)
+            for facet, names in named.items()
+            for name, title in names
+            if word.casefold() in title.casefold()
+        ]
+        found = Q(words__contains=keys) if (keys := index.keys_of(word)) else Q(pk=None)
+        with suppress(ValueError):
+            found |= Q(pk=UUID(word))
+        return found | Q(marks__overlap=marks) if marks else found
+
+    def _counted(self) -> Q:
+        return totals.scope(self._person) & totals.having(self.counted, self.period.days) if self.counted else Q()
+
+    def _matches(self) -> QuerySet[Decision]:
         given, found = self.cleaned_data, access.visible(self._person)
         exact = {"state": given["state"], "action": given["action"], "agent__name": given["agent"]}
         found = found.filter(**{column: value for column, value in exact.items() if value})
         if given["standing"]:
             found = _covered_by(found, given["standing"])
-        return slim(found.filter(*map(self._mentions, given["q"].split()[:10]))).order_by("-id")
+        if self.counted:
+            found = found.filter(Exists(Measured.objects.filter(self._counted(), pk=OuterRef("pk"))))
+        return slim(found.filter(*map(self._mentions, given["q"].split()[:MOST_WORDS]))).order_by("-id")
 
     def _mentions(self, word: str) -> Q:
         titled = [name for name, title in self._titles.items() if word.casefold() in title.casefold()]
@@ -78,8 +120,3 @@ def _covered_by(decisions: QuerySet[Decision], standing: str) -> QuerySet[Decisi
     storable = Replace("precheck__result", Value(r"\u0000"), Value(r"\ufffd"), output_field=TextField())
     is_covered = Q(checked__contains={"authority": {"kind": "standing", "id": standing}})
     return decisions.alias(checked=Cast(storable, JSONField())).filter(is_covered, quorum=0)
-
-
-def older(decisions: QuerySet[Decision], than: UUID | None, count: int) -> list[Decision]:
-    """Ids rise with time, so a page starts where the last one ended, whatever has arrived since."""
-    return list((decisions.filter(id__lt=than) if than else decisions)[:count])

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from datetime import UTC
 
 from django.conf import settings
-from django.db.models import QuerySet
 from django.urls import reverse
 
-from decisions.models import Decision
-from inbox.activity import older
+from inbox.activity import Search
 from inbox.display import money
 from inbox.display.spreadsheet import first_line, inert, lines
 from inbox.summaries import Summary, summarize
@@ -21,10 +19,10 @@ HEADER = (
 )
 
 
-def chunks(person: Person, decisions: QuerySet[Decision]) -> Iterator[str]:
+def chunks(person: Person, search: Search) -> Iterator[str]:
     yield first_line(HEADER)
     last = None
-    while found := older(decisions, last, CHUNK_SIZE):
+    while found := search.older(last, CHUNK_SIZE):
         yield lines(map(_row, summarize(person, found)))
         last = found[-1].id
 

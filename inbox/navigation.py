@@ -40,6 +40,7 @@ DESTINATIONS: tuple[Destination, ...] = (
     Destination("Inbox", "inbox", Permission.USE_INBOX, lists.count),
     Destination("Attention", "attention", Permission.SEE_ATTENTION, attention.count),
     Destination("Activity", "activity", Permission.SEE_ACTIVITY),
+    Destination("Insights", "insights", Permission.SEE_ACTIVITY),
     Destination("Questions", "questions", None, lambda person: advice.waiting_for(person).count(), _is_an_expert),
     Destination("Requests", "requests", None, human_requests.count),
     Destination("Standing", "standing", Permission.SEE_STATUS),

@@ -6,6 +6,7 @@ from celery import shared_task
 from celery.signals import worker_shutting_down
 
 from inbox.audit import upkeep
+from inbox.insights import tallying
 from inbox.notifications.courier import Courier
 
 courier = Courier()
@@ -19,6 +20,11 @@ def notify() -> None:
 @shared_task(name="inbox.audit")
 def audit() -> None:
     upkeep.run()
+
+
+@shared_task(name="inbox.tally")
+def tally() -> None:
+    tallying.catch_up(patience_s=3)
 
 
 @worker_shutting_down.connect

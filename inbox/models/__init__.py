@@ -1,4 +1,5 @@
 from inbox.models.drafts import Replay, ReplayDifference, RulesetDraft
+from inbox.models.insights import Measured, Tally, TallyPlace
 from inbox.models.invitations import Invitation
 from inbox.models.notifications import Bookmark, Delivery, Handled, Notice, NotificationPreferences
 from inbox.models.preferences import LastVisit, Preferences
@@ -9,10 +10,13 @@ __all__ = [
     "Handled",
     "Invitation",
     "LastVisit",
+    "Measured",
     "Notice",
     "NotificationPreferences",
     "Preferences",
     "Replay",
     "ReplayDifference",
     "RulesetDraft",
+    "Tally",
+    "TallyPlace",
 ]

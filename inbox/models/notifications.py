@@ -8,11 +8,19 @@ from org.models import Person, Tenant
 from receipts.columns import ordered_uuid
 
 
-class Bookmark(models.Model):
-    """How far the outbox has read. There is one."""
+class EventPlace(models.Model):
+    """How far a reader of the decisions' events has come."""
 
     last_event = models.BigIntegerField(default=0)
     gaps = models.JSONField(default=list)  # of lower ids that may yet commit
+
+    class Meta:
+        abstract = True
+
+
+class Bookmark(EventPlace):
+    """How far the outbox has read. There is one."""
+
     since = models.DateTimeField(null=True)  # what was opened before this is history
     swept_at = models.DateTimeField(null=True)
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from django.db import connection
 
 from decisions.models import Event
-from inbox.models import Bookmark
+from inbox.models.notifications import EventPlace
 
 MOST_EVENTS = 1_000
 # A transaction can draw an id a moment before it is given a number of its own.
@@ -26,7 +26,7 @@ class Gap(NamedTuple):
     seen_at: float
 
 
-def advance(bookmark: Bookmark, now: datetime) -> list[int]:
+def advance(bookmark: EventPlace, now: datetime) -> list[int]:
     """The ids that have appeared. The caller's transaction has written nothing yet, and saves the bookmark."""
     gaps = [Gap(*gap) for gap in bookmark.gaps]
     # Asked before looking, so that whatever had ended by then is seen.

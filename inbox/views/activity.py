@@ -7,7 +7,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from inbox import activity_csv
-from inbox.activity import PAGE_SIZE, Search, older
+from inbox.activity import PAGE_SIZE, Search
 from inbox.summaries import summarize
 from inbox.viewer import page
 from org.access import Permission
@@ -20,7 +20,7 @@ def activity(request: HttpRequest, person: Person) -> HttpResponse:
     search = Search(person, request.GET)
     if not search.is_valid():
         return render(request, "activity/activity.html", {"search": search}, status=400)
-    found = older(search.matches(), search.cleaned_data["before"], PAGE_SIZE + 1)
+    found = search.older(search.cleaned_data["before"], PAGE_SIZE + 1)
     context = {
         "search": search,
         "rows": summarize(person, found[:PAGE_SIZE]),
@@ -37,7 +37,7 @@ def download(request: HttpRequest, person: Person) -> StreamingHttpResponse:
         raise BadRequest
     disposition = content_disposition_header(as_attachment=True, filename=f"{person.tenant.slug}-activity.csv")
     return StreamingHttpResponse(
-        activity_csv.chunks(person, search.matches()),
+        activity_csv.chunks(person, search),
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": disposition},
     )

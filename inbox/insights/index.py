@@ -1,0 +1,87 @@
+"""Finds decisions for /activity by their marks and words, however many there are, at no cost to the engine."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Greatest
+
+from decisions.models import Decision, Event
+from inbox.insights.story import Story
+from inbox.models import Measured, TallyPlace
+from receipts.terms import key_of
+
+MOST_WORDS = 200
+READ_DIRECTLY = 1_000
+# What is not rare fills a page from among this many. What is rare has few rows to sort in all.
+NEAR = 20_000
+_OUT_OF_ORDER = timedelta(seconds=5)  # by how much ids and events may disagree
+_WORDS = re.compile(r"[^\W_]+").findall
+_LAST_ID = UUID(int=2**128 - 1)
+
+
+def keys_of(text: str) -> list[int]:
+    return [key_of(word) for word in list(dict.fromkeys(_WORDS(text)))[:MOST_WORDS]]
+
+
+def words_of(story: Story) -> list[int]:
+    decision = story.decision
+    return keys_of(f"{decision.target} {decision.case} {decision.action} {decision.intent}")
+
+
+def mark(facet: str, value: str) -> str:
+    """An action's name may be an agent's own text, so it is hashed."""
+    return f"is:{facet}:{key_of(value) if facet == 'action' else value}"
+
+
+def facets_of(story: Story) -> Iterator[str]:
+    """Marks that are never tallied."""
+    decision = story.decision
+    yield from (mark("state", decision.state), mark("action", decision.action), mark("agent", decision.agent__name))
+    authority = story.prechecks and not decision.quorum and story.prechecks[-1][1].get("authority")
+    if authority and authority["kind"] == "standing":
+        yield mark("standing", authority["id"])
+
+
+def first_id_at(moment: datetime) -> UUID:
+    """An id begins with its time."""
+    return UUID(int=int(moment.timestamp() * 1_000) << 80)
+
+
+def newest(tenant_id: UUID, wanted: QuerySet[Decision], indexed: Q, before: UUID | None, count: int) -> list[Decision]:
+    """`wanted` decides, newest first. `indexed` is the same search on `Measured`, and only says where to look."""
+    before = before or _LAST_ID
+    edge = _nth_newest(Decision.objects.filter(tenant=tenant_id, id__lt=before), READ_DIRECTLY) if indexed else None
+    if edge is None:
+        return list(wanted.filter(id__lt=before)[:count])
+    edge = min(edge, _first_uncounted())
+    found = list(wanted.filter(id__lt=before, id__gte=edge)[:count])
+    if len(found) < count:
+        far = _nth_newest(Decision.objects.filter(tenant=tenant_id, id__lt=edge), NEAR) or UUID(int=0)
+        candidates = Measured.objects.filter(indexed, tenant=tenant_id)
+        for stretch in (candidates.filter(pk__lt=edge, pk__gte=far), candidates.filter(pk__lt=far)):
+            found += _among(wanted, stretch, count - len(found)) if len(found) < count else []
+    return found
+
+
+def _nth_newest(decisions: QuerySet[Decision], place: int) -> UUID | None:
+    return next(iter(decisions.order_by("-id").values_list("id", flat=True)[place : place + 1]), None)
+
+
+def _first_uncounted() -> UUID:
+    counted = TallyPlace.objects.values_list("last_event", flat=True).first() or 0
+    openings = Event.objects.filter(id__gt=counted, kind="decision.proposed", source="").order_by("id")
+    at = openings.values_list("at", flat=True).first()
+    return first_id_at(at - _OUT_OF_ORDER) if at else _LAST_ID
+
+
+def _among(wanted: QuerySet[Decision], candidates: QuerySet[Measured], count: int) -> list[Decision]:
+    # Ordered by an expression, or Postgres may walk every row in the hope of an early match.
+    newest_first = Greatest("pk", "pk").desc()
+    ids = list(candidates.order_by(newest_first).values_list("pk", flat=True)[: 4 * count])
+    found = list(wanted.filter(id__in=ids)[:count])
+    if len(found) < count and len(ids) == 4 * count:  # most were not this reader's to see
+        found += wanted.filter(id__in=candidates.filter(pk__lt=ids[-1]).values("pk"))[: count - len(found)]
+    return found

@@ -1,0 +1,126 @@
+"""Keeps the tallies. It follows the events from behind, so that the engine pays nothing for it.
+
+Each decision with a new event is measured afresh, and the tallies move by the difference. The same reading, from the
+first event, fills them in on an install that already has a history.
+"""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Collection, Iterator
+from datetime import date
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from decisions.models import Event
+from inbox.insights import durations, gathering, index, marking, timing
+from inbox.insights.story import Story
+from inbox.models import Measured, Tally, TallyPlace
+from inbox.notifications import following
+from org.compiled import Compiled, among
+from receipts import bulk
+
+log = logging.getLogger(__name__)
+
+LOCK = (0x5A750, 7)  # two numbers, which keeps it apart from the tenants' locks
+LINKED_STAGES = frozenset(timing.STAGES) - {"precheck", "claiming", "sending"}  # the rest are only in /metrics
+_ADD = """
+INSERT INTO {table} (tenant_id, gate, timeouts, monthly, day, mark, count)
+SELECT * FROM unnest(%s::uuid[], %s::text[], %s::int[], %s::bool[], %s::date[], %s::text[], %s::bigint[])
+ON CONFLICT (tenant_id, monthly, day, mark, gate, timeouts) DO UPDATE SET count = {table}.count + excluded.count"""
+_measured = Compiled(lambda: Measured.objects.filter(among("decision", "ids")))
+
+
+def catch_up(*, patience_s: float) -> None:
+    """Reads one page at least, unless someone else is reading."""
+    until = time.monotonic() + patience_s
+    while _read_a_page() and time.monotonic() < until:
+        pass
+
+
+def is_far_behind() -> bool:
+    """By more than a minute, as while an old install is filled in."""
+    counted = TallyPlace.objects.values_list("last_event", flat=True).first() or 0
+    at = Event.objects.filter(id__gt=counted).order_by("id").values_list("at", flat=True).first()
+    return at is not None and (timezone.now() - at).total_seconds() > 60
+
+
+def _read_a_page() -> bool:
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_xact_lock(%s, %s)", LOCK)
+        if not cursor.fetchone()[0]:
+            return False
+        place = TallyPlace.objects.first() or TallyPlace()
+        gaps = place.gaps
+        if event_ids := following.advance(place, timezone.now()):
+            _recount(gathering.concerned_by(event_ids))
+        if event_ids or gaps != place.gaps:
+            place.save()
+    return len(event_ids) >= following.MOST_EVENTS
+
+
+def _recount(ids: Collection[UUID]) -> None:
+    earlier = {row.pk: row for row in _measured(ids=ids)}
+    new, changed = [], []
+    moves: Counter[tuple[UUID, str, int, date, str]] = Counter()
+    for story in gathering.stories(ids):
+        was = earlier.get(story.decision.id)
+        try:
+            now = _measure(story, was)
+        except (LookupError, TypeError, ValueError):  # one odd decision must not stop the count of all later ones
+            log.exception("Decision %s could not be counted.", story.decision.id)
+            continue
+        (changed if was else new).append(now)
+        for row, sign in ((now, 1), (was, -1)) if was else ((now, 1),):
+            for day, mark, amount in entries(row):
+                moves[row.tenant_id, row.gate, row.timeouts, day, mark] += sign * amount
+    bulk.insert(new)
+    bulk.update(changed, ["gate", "timeouts", "marks", "timings", "words"])
+    _add(moves)
+
+
+def _measure(story: Story, was: Measured | None) -> Measured:
+    decision, zone = story.decision, ZoneInfo(story.decision.tenant__timezone)
+    marks, timings = list(index.facets_of(story)), {}
+    if decision.erased_at and was:  # too little is left to measure it by
+        marks, timings = was.marks, was.timings
+    elif not decision.parent_id:  # a repair, or one copy of a group message, is part of its parent
+        # The outbox forgets its notices, and a timing that was taken stands.
+        timings = timing.timings_ms(story) | (was.timings if was else {})
+        marks += [*marking.marks_of(story, zone), *(f"timed:{stage}" for stage in timings if stage in LINKED_STAGES)]
+    return Measured(
+        decision_id=decision.id,
+        tenant_id=decision.tenant_id,
+        gate=was.gate if was and decision.erased_at else decision.gate,
+        timeouts=decision.timeouts,
+        day=was.day if was else decision.created_at.astimezone(zone).date(),
+        marks=marks,
+        timings=timings,
+        words=[] if decision.erased_at else index.words_of(story),
+    )
+
+
+def entries(row: Measured) -> Iterator[tuple[date, str, int]]:
+    """What it adds to which tally."""
+    for mark in row.marks:
+        name, _, day = mark.partition("@")
+        if name in marking.DATED:
+            yield date.fromisoformat(day), name, 1
+        elif not mark.startswith(("is:", "timed:")):
+            yield row.day, mark, 1
+    for stage, ms in row.timings.items():
+        yield row.day, f"took:{stage}:{durations.step_of(ms)}", 1
+        yield row.day, f"total_ms:{stage}", ms
+
+
+def _add(moves: Counter[tuple[UUID, str, int, date, str]]) -> None:
+    rows: Counter[tuple[object, ...]] = Counter()
+    for (*scope, day, mark), amount in moves.items():
+        rows[*scope, False, day, mark] += amount
+        rows[*scope, True, day.replace(day=1), mark] += amount
+    if changes := [(*key, amount) for key, amount in rows.items() if amount]:
+        with connection.cursor() as cursor:
+            cursor.execute(_ADD.format(table=Tally._meta.db_table), list(map(list, zip(*changes, strict=True))))
