@@ -51,7 +51,7 @@ class _Collector:
         for stage in timing.STAGES:
             stages.add_metric([stage], _buckets(steps(counts, stage)), counts[f"total_ms:{stage}"] / 1_000)
         waiting = GaugeMetricFamily("sayso_decisions_open", "Open decisions, by state.", labels=["state"])
-        now = Counter(dict(Decision.objects.filter(closed_at=None).values_list("state").annotate(Count("*"))))
+        now = Counter(dict(Decision.objects.filter(closed_at=None).values_list("state").annotate(n=Count("*"))))
         for state in OPEN:
             waiting.add_metric([state.value], now[state])
         yield from (closed, elevated, stages, waiting)
