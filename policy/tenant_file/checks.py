@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 
 from connectors import registry
+from connectors.http.settings import HttpSettings
 from policy.actions import matches
 from policy.expressions import BEFORE_WRITE
 from policy.linting import lint
@@ -51,13 +52,10 @@ def cautions_for(file: TenantFile) -> Iterator[str]:
             if group not in staffed:
                 yield f'gates.{name}: no reviewer is in the group "{group}", so only an owner can answer for it.'
     for name, action in file.actions.items():
-        has_header = getattr(file.connections.get(action.connection or ""), "idempotency", None)
-        if (
-            action.lookup
-            and action.write
-            and "key" not in f"{action.write.path} {action.write.body}"
-            and not has_header
-        ):
+        settings = file.connections.get(action.connection or "")
+        # A provider's own connector puts the key where its lookup finds it.
+        adds_no_key = isinstance(settings, HttpSettings) and not settings.idempotency
+        if action.lookup and action.write and "key" not in f"{action.write.path} {action.write.body}" and adds_no_key:
             yield f"actions.{name}: its write never carries the key, so its `lookup` cannot find it."
     for standing in file.standing:
         for name, action in file.actions.items():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from urllib.parse import parse_qs
 
 from connectors import kinds
 from connectors.routes import LOOK_UP, READ, matching, routes_of
@@ -47,7 +48,11 @@ def _mistakes(place: Place, verb: str, path: str, own: str, file: TenantFile) ->
 def why_not_offered(kind: str, verb: str, path: str) -> str | None:
     """A kind with no paths of its own takes any."""
     connector = kinds.named(kind).connector
-    if not isinstance(connector, type) or not routes_of(connector) or any(matching(connector, verb, path)):
+    if not isinstance(connector, type) or not routes_of(connector):
         return None
+    for route, blanks in matching(connector, verb, path):
+        known = route.arguments.model_fields.keys() - {"body", *blanks}
+        odd = parse_qs(path.partition("?")[2], keep_blank_values=True).keys() - known
+        return unknown("query field", min(odd), known) if odd else None
     offered = sorted(route.path for route in routes_of(connector) if route.verb == verb)
     return f"`{kind}` has no such path to {verb}; it has {', '.join(offered) or 'none'}"

@@ -9,7 +9,11 @@ from connectors.github.fake import FakeGitHub
 from connectors.linear.fake import FakeLinear
 from connectors.slack.fake import FakeSlack
 from decisions.models import Decision, Escalation
+from policy import yaml_text
+from policy.mistakes import BadFile
+from tests.runs.test_definitions import BUILD
 from tests.support.desk import SURE, fresh, reversal_of
+from tests.support.runs import proposed_by, run_now
 
 PRIYA, TOM, REPO = "colleague@acme.test", "accountant@acme.test", "acme/platform"
 PULL = f"https://github.com/{REPO}/pull/412"
@@ -97,3 +101,16 @@ def test_only_a_linked_reviewer_is_chased_and_the_chase_can_be_retracted(desk, w
 
     assert reversal_of(decision).state == "verified"
     assert [effect.kind for effect in world.chat.effects] == ["message", "update", "message"]
+
+
+def test_the_manuals_agent_works_on_github_and_a_wrong_query_is_refused_when_saved(desk, world, install_pack):
+    install_pack(code=world.code.entry, chat=world.chat.entry)
+    [agent] = yaml_text.loads(BUILD)["agents"]
+    desk.apply(agents=[agent := agent | {"name": "mine"}])
+    desk.skip(minutes=6)
+
+    assert [each.params["to"] for each in proposed_by(run_now(desk, "mine"))] == [PRIYA]
+
+    agent["reads"] = {"waiting": "code:/pulls?wating=true"}
+    with pytest.raises(BadFile, match='no query field "wating"; did you mean "waiting"'):
+        desk.apply()

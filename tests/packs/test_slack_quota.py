@@ -6,6 +6,7 @@ from collections import defaultdict
 import pytest
 from django.utils import timezone
 
+from tests.connectors.contract import connector_to
 from tests.support.messengers import slack  # noqa: F401
 from tests.support.runs import run_now
 
@@ -21,7 +22,7 @@ BRIEFER = {
 }
 
 
-@pytest.mark.parametrize(("people", "minutes"), [(20, 1), pytest.param(150, 10, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize(("people", "minutes"), [(20, 1), pytest.param(150, 8, marks=pytest.mark.thorough)])
 def test_each_method_keeps_to_its_own_limit(desk, time_machine, install_pack, slack, people, minutes):  # noqa: F811
     time_machine.move_to("2030-01-07T09:00:00Z", tick=True)
     desk.file["people"] += [{"email": f"p{n}@acme.test", "name": "P"} for n in range(people - len(desk.file["people"]))]
@@ -40,3 +41,11 @@ def test_each_method_keeps_to_its_own_limit(desk, time_machine, install_pack, sl
     for method, times in seen.items():
         busiest = max(bisect_left(times, start + 60) - place for place, start in enumerate(times))
         assert busiest <= PUBLISHED.get(method, 50), method
+
+
+def test_a_remembered_id_is_dropped_once_its_member_has_another_address(slack):  # noqa: F811
+    connector = connector_to(slack)
+    connector._ids["ana@acme.test"] = slack.user("bo@acme.test")
+
+    assert [connector.read("/people/ana@acme.test").value["id"] for _ in range(2)] == [slack.user("ana@acme.test")] * 2
+    assert [call.path for call in slack.calls] == ["/users.info", "/users.lookupByEmail", "/users.info"]

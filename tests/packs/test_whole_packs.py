@@ -13,7 +13,7 @@ from policy.actions import Action
 from policy.packs import loading, planning
 from policy.packs.binding import Binding, bind
 from policy.packs.entries import entries_of
-from policy.tenant_file import reading
+from policy.tenant_file import checks, reading
 from tests.support.tenant_file import tenant_file
 
 UNDO_AFTER, HOLD_BEFORE = "undo after", "hold before"
@@ -82,6 +82,7 @@ def test_with_every_connection_bound_a_pack_applies_whole_beside_the_others(ever
     assert bind(pack, binding).entries.keys() == pack.entries.keys()
     assert (again.added, again.extended, again.clashes, again.left_out) == ([], [], {}, {})
     assert planning.binding_in(pack, own, kinds).connections == binding.connections
+    assert [each for each in checks.cautions_for(everything) if each.startswith("actions.")] == []
 
 
 @pytest.mark.thorough
