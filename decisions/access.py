@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Now
 
 from decisions.absence import covered_by
 from decisions.for_viewer import ForViewer
@@ -15,26 +16,68 @@ from org.models import Agent, Person, Role
 from policy import store
 from policy.definitions import Gate
 from policy.rulebook import Rulebook
+from receipts.models import Receipt
+from receipts.spans import Span
 
 _agents_own = Compiled(lambda: Decision.objects.filter(id=Given("id"), agent=Given("agent")))
 _persons = ForViewer(lambda person: visible(person).filter(id=Given("id")))
+# What an admin may have to put right, whomever it is about.
+_FAULTS = (Escalation.Kind.UNKNOWN_OUTCOME, Escalation.Kind.REPAIR, Escalation.Kind.TOOL_FAILURE, Escalation.Kind.STUCK)
 
 
 def visible(actor: Actor) -> QuerySet[Decision]:
     decisions = Decision.objects.filter(tenant=actor.tenant_id)
     if isinstance(actor, Agent):
         return decisions.filter(agent=actor)
-    if may(actor, Permission.SEE_EVERY_DECISION):
-        return decisions
-    book = store.current(actor.tenant)
-    adjudicated = [name for name, gate in book.gates.items() if gate.adjudicator == actor.email]
-    theirs = routed_to(actor) | Q(gate__in=adjudicated) | Q(assignee=actor.email)
-    if _audit_gates(actor, book):
-        theirs |= Q(id__in=spot_checks(actor).values("decision"))
-    if actor.email == book.security_contact and may(actor, Permission.SEE_ATTENTION):
-        signals = Escalation.objects.filter(tenant=actor.tenant_id, kind=Escalation.Kind.SECURITY)
+    return decisions if may(actor, Permission.SEE_EVERY_DECISION) else decisions.filter(_theirs(actor))
+
+
+def withheld(person: Person) -> QuerySet[Decision]:
+    """The rest of their tenant's decisions."""
+    decisions = Decision.objects.filter(tenant=person.tenant_id)
+    return decisions.none() if may(person, Permission.SEE_EVERY_DECISION) else decisions.exclude(_theirs(person))
+
+
+def _theirs(person: Person) -> Q:
+    book = store.current(person.tenant)
+    if person.has_role(Role.OWNER):
+        return Q(personal=False) | _reached_an_owner(person, book)
+    adjudicated = [name for name, gate in book.gates.items() if gate.adjudicator == person.email]
+    theirs = routed_to(person) | Q(gate__in=adjudicated) | Q(assignee=person.email)
+    if _audit_gates(person, book):
+        theirs |= Q(id__in=spot_checks(person).values("decision"))
+    if person.email == book.security_contact and may(person, Permission.SEE_ATTENTION):
+        signals = Escalation.objects.filter(tenant=person.tenant_id, kind=Escalation.Kind.SECURITY)
         theirs |= Q(id__in=signals.values("decision"))
-    return decisions.filter(theirs)
+    if may(person, Permission.OVERSEE):
+        return Q(personal=False) | theirs | Exists(Escalation.objects.filter(decision=OuterRef("id"), kind__in=_FAULTS))
+    return theirs
+
+
+def _reached_an_owner(person: Person, book: Rulebook) -> Q:
+    """An owner may answer any gate, so all that was put to a person, or can still be stopped, is routed to them."""
+    own_gates = [name for name, gate in book.gates.items() if set(gate.first_groups) & set(person.groups)]
+    return Q(
+        Q(asked=True) | Q(request__isnull=False) | Q(gate__in=own_gates) | Q(practice=True) | Q(state=State.SHADOWED),
+        Q(closed_at=None) | Q(hold_until__isnull=False) | Q(undo_until__gt=Now()) | Q(overruled_at__isnull=False),
+        Exists(Escalation.objects.filter(decision=OuterRef("id"))),
+        Exists(SpotCheck.objects.filter(decision=OuterRef("id"))),
+        _connector=Q.OR,
+    )
+
+
+def receipts(person: Person) -> QuerySet[Receipt]:
+    """A decision's receipt and its addenda go with the decision."""
+    sealed = Receipt.objects.filter(tenant=person.tenant_id)
+    if may(person, Permission.OVERSEE):
+        return sealed.exclude(Exists(withheld(person).filter(id=OuterRef("ref"))))
+    return sealed.filter(ref__in=visible(person).values("id"))
+
+
+def may_export(person: Person, span: Span) -> bool:
+    """An export can't leave a receipt out, so it takes someone who may read each."""
+    inside = Receipt.objects.filter(tenant=person.tenant_id, seq__gt=span.start.seq, seq__lte=span.end.seq)
+    return may(person, Permission.OVERSEE) and not inside.filter(ref__in=withheld(person).values("id")).exists()
 
 
 def about(person: Person) -> QuerySet[Decision]:
@@ -51,7 +94,7 @@ def summarised(person: Person) -> QuerySet[Decision]:
 
 
 def counts_everything(person: Person) -> bool:
-    return may(person, Permission.SEE_EVERY_DECISION)
+    return may(person, Permission.OVERSEE)
 
 
 def find(actor: Actor, decision_id: UUID) -> Decision | None:
@@ -64,6 +107,8 @@ def escalations(person: Person) -> QuerySet[Escalation]:
     items = Escalation.objects.filter(tenant=person.tenant_id)
     if may(person, Permission.SEE_EVERY_DECISION):
         return items
+    if may(person, Permission.OVERSEE):
+        return items.exclude(Exists(withheld(person).filter(id=OuterRef("decision"))))
     return items.filter(Q(decision__in=visible(person)) | Q(decision=None, addressee=person.email))
 
 

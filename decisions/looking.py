@@ -1,7 +1,8 @@
 """The log of who looked at what Sayso holds about a person, which that person reads on /me."""
 
+import getpass
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from heapq import merge
 from itertools import islice
@@ -27,7 +28,7 @@ class Operator:
     """Whoever runs a command on the install, acting on one tenant."""
 
     tenant: Tenant
-    name: str
+    name: str = field(default_factory=getpass.getuser)
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,10 @@ def note(
 def note_decisions(viewer: Person, decisions: Iterable[Decision], why: str = "opened a decision about you") -> None:
     looks = [look for each in decisions for look in _looks(viewer, concerned_by(each), why, each, None)]
     bulk.insert(looks, keep_existing=True)
+
+
+def note_export(viewer: Person | Operator) -> None:
+    note(viewer, [EVERYONE], "exported receipts, which may include yours")
 
 
 def concerned_by(decision: Decision) -> list[str]:

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from decisions import looking
 from decisions.batch import on_request
 from decisions.models import Decision, Event
 from decisions.stages import record
@@ -23,6 +24,7 @@ def reveal(person: Person, decision_id: UUID) -> None:
         if in_force(person, [decision], batch.now):
             return
         batch.note(decision, EVENT, decision.digest, by=person)
+        looking.note_decisions(person, [decision], "revealed contact and payment details in a decision about you")
         if decision.closed:
             batch.addenda.append(record.addendum(decision, "reveal", {"person": str(person.id)}, private={}))
 

@@ -10,6 +10,7 @@ from django.http import QueryDict
 
 from decisions import access
 from decisions.models import Decision
+from inbox import findable
 from inbox.display import wording
 from inbox.forms import StorableText
 from inbox.insights import index, totals
@@ -107,9 +108,11 @@ class Search(forms.Form):
 
     def _mentions(self, word: str) -> Q:
         titled = [name for name, title in self._titles.items() if word.casefold() in title.casefold()]
-        found = Q(action__in=titled)
-        for column in ("target", "case", "action", "intent", "agent__name"):
-            found |= Q(**{f"{column}__icontains": word})
+        written = Q(
+            *((f"{column}__icontains", word) for column in ("target", "case", "action", "intent")), _connector=Q.OR
+        )
+        shown = findable.shown(store.current(self._person.tenant), word)
+        found = Q(action__in=titled) | Q(agent__name__icontains=word) | written & shown
         with suppress(ValueError):
             found |= Q(id=UUID(word))
         return found

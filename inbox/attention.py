@@ -9,7 +9,7 @@ from django.db.models import Case, F, Prefetch, Q, QuerySet, When
 from django.urls import reverse
 from django.utils import timezone
 
-from decisions import access, reveals, settling
+from decisions import access, looking, reveals, settling
 from decisions.models import Attempt, Decision, Escalation
 from decisions.runs import access as run_access
 from decisions.settling import Resolution
@@ -103,6 +103,7 @@ def with_details(escalations: QuerySet[Escalation]) -> QuerySet[Escalation]:
 def describe(person: Person, escalations: Sequence[Escalation]) -> list[Item]:
     packets = {each.decision.id: Packet(person, each.decision) for each in escalations if each.decision}
     decisions = [packet.decision for packet in packets.values()]
+    looking.note_decisions(person, decisions)
     snapshots = Snapshots([*map(_last_known, decisions), *(packet.sources for packet in packets.values())])
     revealed, nearby = reveals.in_force(person, decisions, timezone.now()), _open_nearby(person, decisions)
     abouts: dict[UUID | None, About] = {}

@@ -81,7 +81,7 @@ def masked_row(decision: Decision, action: Action | None) -> Decision:
         shown["gist"] = shown["gist"][: -CUT_DETAIL_LENGTH if was_cut else None][:GIST_LENGTH]
         if action and action.definition.sensitive:
             shown["gist"] = ""
-    if action and decision.target and _is_target_a_detail(action):
+    if action and decision.target and is_target_a_detail(action):
         opening = re.match(r"[\"']([\w :/-]*)[\"']", action.definition.target or "")
         shown["target"] = f"{opening[1] if opening else ''}{HIDDEN}"
     if all(loaded[name] == text for name, text in shown.items()):
@@ -90,7 +90,7 @@ def masked_row(decision: Decision, action: Action | None) -> Decision:
     return decision
 
 
-def _is_target_a_detail(action: Action) -> bool:
+def is_target_a_detail(action: Action) -> bool:
     paths = re.findall(r"\b(?:params|world)(?:\.\w+)+", action.definition.target or "")
     return any(is_sensitive(path.split("."), action.definition.sensitive) for path in paths)
 

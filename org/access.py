@@ -11,6 +11,7 @@ class Permission(Enum):
     USE_INBOX = auto()
     SEE_ATTENTION = auto()
     SEE_ACTIVITY = auto()
+    OVERSEE = auto()  # totals, /audit, and the decisions that are not personal
     SEE_EVERY_DECISION = auto()
     SETTLE = auto()
     SEE_STATUS = auto()
@@ -18,19 +19,22 @@ class Permission(Enum):
     LOOSEN = auto()  # the reverse, and resetting a clamp
     SIGN_STANDING = auto()
     ADMINISTER = auto()
+    ADMIT_OPERATORS = auto()  # open an incident
 
 
 ROLES: dict[Permission, tuple[Role, ...]] = {
     Permission.USE_INBOX: (Role.OWNER, Role.REVIEWER),
     Permission.SEE_ATTENTION: (Role.OWNER, Role.REVIEWER, Role.ADMIN),
     Permission.SEE_ACTIVITY: (Role.OWNER, Role.REVIEWER, Role.ADMIN, Role.AUDITOR),
-    Permission.SEE_EVERY_DECISION: (Role.OWNER, Role.ADMIN, Role.AUDITOR),
+    Permission.OVERSEE: (Role.OWNER, Role.ADMIN, Role.AUDITOR),
+    Permission.SEE_EVERY_DECISION: (Role.AUDITOR,),
     Permission.SETTLE: (Role.OWNER, Role.REVIEWER, Role.ADMIN),
     Permission.SEE_STATUS: (Role.OWNER, Role.REVIEWER, Role.ADMIN, Role.AUDITOR),
     Permission.TIGHTEN: (Role.OWNER, Role.REVIEWER, Role.ADMIN),
     Permission.LOOSEN: (Role.OWNER, Role.ADMIN),
     Permission.SIGN_STANDING: (Role.OWNER, Role.REVIEWER),
     Permission.ADMINISTER: (Role.OWNER, Role.ADMIN),
+    Permission.ADMIT_OPERATORS: (Role.OWNER,),
 }
 
 

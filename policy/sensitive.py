@@ -41,6 +41,11 @@ _STREET = re2.compile(
     r"(?:Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Boulevard|Blvd|Way|Court|Terrace|Close|Crescent|Place)\b"
 )
 _ENCODED = re2.compile(r"[^\s/?&=]*%[0-9A-Fa-f]{2}[^\s/?&=]*")
+# No less than a mask hides by shape, in Postgres's dialect, which has no named groups or Unicode classes.
+SHAPES_FOR_POSTGRES = "|".join(
+    re.sub(r"\(\?P<\w+>", "(?:", pattern).replace(r"\b", r"\y").replace(r"\p{Lu}\p{Ll}", r"[^ \da-z][^ \d]")
+    for pattern in (r"[^\s:/,;<>()]+@[^\s:/,;<>()]+", _NUMBERS.pattern, _STREET.pattern, _ENCODED.pattern)
+)
 _CLUE = re.compile("[0-9@]")
 _SHORTEST_IBAN = 15
 NAMES = {

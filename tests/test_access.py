@@ -76,6 +76,8 @@ TABLE = {
     "GET /api/v1/decisions/{waiting}":      (200, 200,  200,  200,  404,  404,  401,  401,  200,  404,  404,  404),
     "POST /api/v1/decisions/{waiting}/responses":
                                             (200, 403,  403,  200,  404,  404,  401,  401,  403,  404,  404,  404),
+    "POST /api/v1/decisions/{waiting}/reveal":
+                                            (200, 200,  200,  200,  404,  404,  401,  401,  403,  404,  404,  404),
     "POST /api/v1/decisions/{lacking}/evidence":
                                             (403, 403,  403,  403,  404,  404,  401,  401,  200,  404,  404,  404),
     "POST /api/v1/decisions/{ready}/claim": (403, 403,  403,  403,  404,  404,  401,  401,  200,  404,  404,  404),
@@ -167,6 +169,7 @@ def send(caller, method, path, desk, digest):
         "batch": {"proposals": []},
         "responses": answer,
         "claim": {},
+        "reveal": {},
         "withdraw": {},
         "pay": {"title": "Pay", "params": {}},
         "evidence": {"evidence": ["Here."]},

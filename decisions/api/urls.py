@@ -15,6 +15,7 @@ urlpatterns = [
     path("v1/decisions/batch", views.ProposeMany.as_view(), name="propose_many"),
     path("v1/decisions/<uuid:decision_id>", views.Read.as_view(), name="read"),
     path("v1/decisions/<uuid:decision_id>/responses", views.Respond.as_view(), name="respond"),
+    path("v1/decisions/<uuid:decision_id>/reveal", views.Reveal.as_view(), name="reveal"),
     path("v1/decisions/<uuid:decision_id>/evidence", views.SupplyEvidence.as_view(), name="supply_evidence"),
     path("v1/decisions/<uuid:decision_id>/claim", views.Claim.as_view(), name="claim"),
     path("v1/decisions/<uuid:decision_id>/report", views.Report.as_view(), name="report"),

@@ -7,8 +7,8 @@ from django.utils import timezone
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 
-from decisions import access, asking, cooperative, reading, registering, responses, switching
-from decisions.api import shapes
+from decisions import access, asking, cooperative, looking, reading, registering, responses, reveals, switching
+from decisions.api import for_people, shapes
 from decisions.api.base import NotFound, Route, json_body, refusal_as_problem, reply, shaped
 from decisions.api.openapi import answers, query
 from decisions.api.render import as_json, grant_of, in_full, is_worth_waiting_for
@@ -57,6 +57,13 @@ def _person(actor: Actor) -> Person:
     raise NotAllowed("Only a person may do this.")
 
 
+def _shown(actor: Actor, decision: Decision, rendered: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(actor, Agent):
+        return rendered
+    looking.note_decisions(actor, [decision])
+    return for_people.masked(actor, [decision], [rendered])[0]
+
+
 def _propose(
     agent: Agent, proposals: list[tuple[str, dict[str, Any]]]
 ) -> Iterator[tuple[int, dict[str, Any]] | Refusal]:
@@ -94,9 +101,16 @@ class Decisions(Route):
             rows = rows.filter(closed_at__isnull=not wanted.closed)
         if wanted.cursor:
             rows = rows.filter(id__lt=wanted.cursor)
-        found = list(rows.defer("supplied", "observed", "verification").order_by("-id")[: wanted.limit + 1])
+        person = self.actor if isinstance(self.actor, Person) else None
+        rows = rows.prefetch_related("precheck") if person else rows.defer("verification")
+        found = list(rows.defer("supplied", "observed").order_by("-id")[: wanted.limit + 1])
         page = found[: wanted.limit]
-        return reply({"results": list(map(as_json, page)), "next": page[-1].id if found != page else None})
+        results = list(map(as_json, page))
+        if person:
+            whom = (email for each in page for email in looking.concerned_by(each))
+            looking.note(person, whom, "listed decisions about you through the API")
+            results = for_people.masked(person, page, results)
+        return reply({"results": results, "next": page[-1].id if found != page else None})
 
     @extend_schema(
         operation_id="propose",
@@ -156,7 +170,7 @@ class Read(Route):
         )
         if isinstance(self.actor, Person) and not asked.wait:
             responses.open_packet(self.actor, decision)
-        response = reply(in_full(decision))
+        response = reply(_shown(self.actor, decision, in_full(decision)))
         if asked.wait and is_worth_waiting_for(decision, asked.since):
             response[WOULD_WAIT] = str(asked.wait)
         return response
@@ -199,11 +213,23 @@ class Respond(Route):
     )
     def post(self, request: Request, decision_id: UUID) -> HttpResponse:
         """Answer a decision, quoting the digest that you saw."""
-        _find(self.actor, decision_id)
+        decision = _find(self.actor, decision_id)
         person, given = _person(self.actor), shaped(shapes.Answer, json_body(request))
+        for_people.refuse_masks(given.params, decision)
         kind = Response.Kind(given.response)
         answer = responses.Answer(kind, given.digest, Response.Channel.API, given.reason or "", given.params)
-        return reply(as_json(responses.respond(person, decision_id, answer)))
+        decision = responses.respond(person, decision_id, answer)
+        return reply(_shown(person, decision, as_json(decision)))
+
+
+class Reveal(Route):
+    @extend_schema(operation_id="reveal", request=None, responses=answers(403, 404, on_200=shapes.Decision))
+    def post(self, request: Request, decision_id: UUID) -> HttpResponse:
+        """Unmask a decision's contact and payment details, for you, for ten minutes. This is logged."""
+        _find(self.actor, decision_id)
+        reveals.reveal(_person(self.actor), decision_id)
+        decision = _find(self.actor, decision_id)
+        return reply(_shown(self.actor, decision, in_full(decision)))
 
 
 class SupplyEvidence(Route):

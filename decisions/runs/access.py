@@ -18,7 +18,7 @@ def visible(person: Person) -> QuerySet[Run]:
 
 def sees_records(person: Person) -> bool:
     """What a run read may be about anyone."""
-    return may(person, Permission.SEE_EVERY_DECISION)
+    return may(person, Permission.OVERSEE)
 
 
 def sees_signals(person: Person, run: Run) -> bool:

@@ -1,6 +1,6 @@
 """A replay's differences as CSV, made a piece at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC
 from itertools import islice
 
@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from inbox.admin.replay_report import Row, rows
 from inbox.display.spreadsheet import first_line, inert, lines
 from inbox.models import ReplayDifference
+from policy.actions import Action
 
 HEADER = (
     *("decision", "proposed_at", "action", "target", "amount", "shift", "active", "draft"),
@@ -17,9 +18,9 @@ HEADER = (
 )
 
 
-def chunks(found: QuerySet[ReplayDifference]) -> Iterator[str]:
+def chunks(found: QuerySet[ReplayDifference], actions: Mapping[str, Action]) -> Iterator[str]:
     yield first_line(HEADER)
-    every = rows(found.iterator(), titles={})
+    every = rows(found.iterator(), actions)
     while some := list(islice(every, 1_000)):
         yield lines(map(inert, _cells(row)) for row in some)
 

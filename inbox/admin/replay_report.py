@@ -1,15 +1,19 @@
 """What a finished replay found."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.urls import reverse
 
+from decisions import access
 from decisions.models import Decision, Response
 from decisions.replay import Shift
 from inbox.display import money, wording
 from inbox.models import Replay, ReplayDifference
+from inbox.summaries import masked_row
+from org.models import Person
+from policy.actions import Action
 from policy.sensitive import masked_text
 
 FILTERS = {"overruled": Q(skips_a_rejection=True)} | {shift.value: Q(shift=shift) for shift in Shift}
@@ -43,14 +47,15 @@ def tallies(replay: Replay) -> list[Tally]:
     return found
 
 
-def differences(replay: Replay, only: str) -> QuerySet[ReplayDifference]:
-    """Those that people said no to come first."""
+def differences(person: Person, replay: Replay, only: str) -> QuerySet[ReplayDifference]:
+    """Those that people said no to come first. The tallies also count those that this person may not see."""
     refusals = Response.objects.filter(
         decision=OuterRef("decision"), kind__in=(Response.Kind.REJECT, Response.Kind.EDIT)
     )
     shown = ("created_at", "action", "target", "amount", "currency", "state")
     return (
         replay.differences.filter(FILTERS.get(only, Q()))
+        .exclude(Exists(access.withheld(person).filter(id=OuterRef("decision"))))
         .select_related("decision")
         .only("replay", "shift", "active", "draft", "skips_a_rejection", *(f"decision__{name}" for name in shown))
         .annotate(said=Subquery(refusals.order_by("-at").values("reason")[:1]))
@@ -58,15 +63,15 @@ def differences(replay: Replay, only: str) -> QuerySet[ReplayDifference]:
     )
 
 
-def rows(found: Iterable[ReplayDifference], titles: dict[str, str]) -> Iterator[Row]:
+def rows(found: Iterable[ReplayDifference], actions: Mapping[str, Action]) -> Iterator[Row]:
     for each in found:
-        decision = each.decision
-        decision.target = masked_text(decision.target)
+        action = actions.get(each.decision.action)
+        decision = masked_row(each.decision, action)
         words = wording.STATES.get(decision.state)
         yield Row(
             difference=each,
             decision=decision,
-            title=titles.get(decision.action, decision.action),
+            title=action.definition.title if action else decision.action,
             amount=money.formatted(decision.amount, decision.currency) if decision.amount else "",
             happened=words.label if words else decision.get_state_display(),
             said=masked_text(vars(each)["said"] or ""),

@@ -5,13 +5,13 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from decisions import replay
+from decisions import access, looking, replay
 from decisions.models import Decision
 from decisions.replay import Stored, Treatment
 from inbox.admin import outcomes, rule_cards
 from inbox.admin.forms.base import Entry
 from inbox.summaries import masked_row
-from org.models import Tenant
+from org.models import Person, Tenant
 from policy import precheck, store
 from policy.definitions import Rule
 from policy.facts import Ask, Circumstances, World
@@ -37,13 +37,17 @@ class Outcome(NamedTuple):
     candidates: list[Candidate]
 
 
-def recent_decisions(tenant: Tenant) -> list[Decision]:
-    judged = Decision.objects.filter(tenant=tenant, parent=None).exclude(digest="")
-    found, actions = judged.only("action", "target", "created_at").order_by("-id"), store.current(tenant).actions
+def recent_decisions(person: Person) -> list[Decision]:
+    judged = access.visible(person).filter(parent=None).exclude(digest="")
+    found, actions = judged.only("action", "target", "created_at").order_by("-id"), store.current(person.tenant).actions
     return [masked_row(each, actions.get(each.action)) for each in found[:RECENT]]
 
 
-def past(tenant: Tenant, decision_id: UUID) -> Stored | None:
+def past(person: Person, decision_id: UUID) -> Stored | None:
+    if (decision := access.find(person, decision_id)) is None:
+        return None
+    looking.note_decisions(person, [decision], "tried rules on a decision about you")
+    tenant = person.tenant
     return next(replay.load(tenant, replay.first_prechecks(tenant, _EVER).filter(decision=decision_id)), None)
 
 

@@ -10,7 +10,8 @@ from django.db.models import Q
 from django.utils import timezone
 from redis import RedisError
 
-from decisions.refusals import Refusal, TooLate
+from decisions import access, looking
+from decisions.refusals import NotAllowed, Refusal, TooLate
 from org.models import Person
 from receipts import openings, spans
 from receipts.archives import zipped
@@ -40,8 +41,14 @@ def begin(person: Person, period: Q) -> tuple[spans.Span, Iterator[bytes]]:
         span = spans.signed_span(person.tenant_id, period, now=now)
     except (CannotSign, spans.EmptyPeriod) as error:
         raise Refusal(f"Nothing was exported. {error}") from None
+    if not access.may_export(person, span):
+        raise NotAllowed(
+            "Nothing was exported. This period holds decisions about members of staff that were not routed to you,"
+            " so it takes someone with the auditor role."
+        )
     take_turn(person.tenant_id)
     openings.record_export(person, span, now=now)
+    looking.note_export(person)
 
     def report(done: int, state: str = "running") -> None:
         _report(person, Progress(int(now.timestamp() * 1_000), done, span.count, state))

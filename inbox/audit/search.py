@@ -6,13 +6,14 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.http import QueryDict
 
+from decisions import access
 from inbox.audit import words
-from inbox.audit.access import readable
 from inbox.audit.forms import Period
 from inbox.forms import StorableText
+from org.access import Permission, may
 from org.models import Person
 from policy.models import ActionVersion
 from receipts import terms
@@ -28,7 +29,7 @@ class Paged(forms.Form):
 
     def __init__(self, person: Person, query: QueryDict) -> None:
         super().__init__(query)
-        self.receipts = readable(person)
+        self.receipts = access.receipts(person)
         self._reader = person
 
     def earlier(self) -> Q:
@@ -38,6 +39,8 @@ class Paged(forms.Form):
         return Q(sealed_at__lte=last.sealed_at) & ~Q(sealed_at=last.sealed_at, seq__gte=last.seq)
 
     def having(self, alternatives: list[list[str]], when: Q) -> Q:
+        if not may(self._reader, Permission.SEE_EVERY_DECISION):  # or those left out would cut the page short
+            when &= Exists(self.receipts.filter(seq=OuterRef("seq")))
         found = (terms.newest_with(self._reader.tenant_id, each, when, PAGE_SIZE + 1) for each in alternatives)
         return Q(seq__in=[seq for places in found for seq in places])
 

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from itertools import islice
 from typing import Any
 
+from decisions.details import learn_from, steps_of
 from decisions.models import Decision
 from inbox.display import money, schemas
 from inbox.display.text import humanized, listed
@@ -121,14 +122,14 @@ class Values:
         rows = list({row.sentence or place: row for place, row in enumerate(rows)}.values())
         if rest := changes[MOST_CHANGES:]:
             before, after = (
-                "\n".join(f"{each['path']}: {self._text(_steps(each), each[side])}" for each in rest)
+                "\n".join(f"{each['path']}: {self._text(steps_of(each), each[side])}" for each in rest)
                 for side in ("before", "after")
             )
             rows.append(Difference(f"{len(rest):,} more", before, after))
         return rows
 
     def _difference(self, change: Mapping[str, Any]) -> Difference:
-        steps, old, new = _steps(change), change["before"], change["after"]
+        steps, old, new = steps_of(change), change["before"], change["after"]
         path = ".".join(steps)
         if re.fullmatch(r"plan_version|evidence(\.\d+(\..*)?)?", change["path"]):
             return _in_words(change, self._mask)
@@ -150,16 +151,6 @@ class Values:
     def _moves_the_amount(self, change: Mapping[str, Any]) -> bool:
         before, after = change["before"], change["after"]
         return type(before) is type(after) is int and 0 < abs(after - before) == abs(self._amount)
-
-
-def learn_from(mask: Mask, changes: Changes) -> None:
-    for change in changes:
-        mask.learn(change["before"], _steps(change))
-        mask.learn(change["after"], _steps(change))
-
-
-def _steps(change: Mapping[str, Any]) -> Path:
-    return tuple(change["path"].removeprefix("world.").split("."))
 
 
 def _in_words(change: Mapping[str, Any], mask: Mask) -> Difference:

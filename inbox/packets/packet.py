@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from decisions import reveals
+from decisions import details, reveals
 from decisions.batch import responses_to
 from decisions.models import Decision, Response
 from decisions.runs import access as run_access
@@ -16,7 +16,7 @@ from decisions.states import AT_GATE, UNCLAIMED, Finding, State
 from inbox.display import wording
 from inbox.display.screen import Screen
 from inbox.display.values import Difference, Field, Values, as_json
-from inbox.packets import details, suspects
+from inbox.packets import suspects
 from inbox.summaries import amount_of
 from org.models import Person
 from policy import store

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from decisions import access, responses
+from decisions import access, looking, responses
 from decisions.models import Decision
 from decisions.refusals import AlreadyAnswered, Changed, Refusal
 from decisions.responses import Answer
@@ -49,6 +49,7 @@ def offers(queue: Queue) -> list[Offer]:
     ids = list(routine.values_list("id", flat=True)[:MOST_IN_BULK])
     rows, whole = rows_of(person, ids), whole_decisions(person).in_bulk(ids)
     packets = [Packet(person, whole[each]) for each in ids if each in whole]
+    looking.note_decisions(person, whole.values())
     return [_offer(each, rows[each.decision.id]) for each in packets]
 
 

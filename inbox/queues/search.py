@@ -8,6 +8,7 @@ from django.db.models import Q, TextField, Value
 from django.db.models.functions import Collate, Concat, Lower
 from django.db.models.lookups import Contains
 
+from inbox import findable
 from inbox.queues.place import Place
 from policy.rulebook import Rulebook
 
@@ -42,7 +43,7 @@ def _mentions(book: Rulebook, word: str) -> Q:
     text: Concat | Collate = Concat("target", Value(" "), "case", Value(" "), "intent", output_field=TextField())
     if word.isascii():
         text = Collate(text, "C")  # folding case by Unicode's rules takes several times as long
-    found = Q(action__in=named) | Q(Contains(Lower(text), word.lower()))
+    found = Q(action__in=named) | Q(Contains(Lower(text), word.lower()), findable.shown(book, word))
     with suppress(ValueError):
         found |= Q(id=UUID(word))
     return found

@@ -9,6 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
+from decisions import looking
 from decisions.models import Run
 from decisions.runs import access, replaying
 from inbox.runs import starting, words
@@ -49,6 +50,7 @@ def run(request: HttpRequest, person: Person, run_id: UUID) -> HttpResponse:
     story = _story(person, run_id)
     signals = story.run.signals.order_by("id") if story.sees_signals else story.run.signals.none()
     shown = Paginator(signals, PAGE_SIZE).get_page(request.GET.get("page"))
+    looking.note(person, filter(None, (each.signal["about"] for each in shown)), "opened an agent’s findings about you")
     may_replay = story.sees_records and replaying.is_replayable(story.run)
     context = {
         "story": story,
@@ -70,6 +72,7 @@ def reads(request: HttpRequest, person: Person, run_id: UUID, name: str) -> Http
     if name not in (source.name for source in story.sources):
         raise Http404
     shown = Paginator(story.run.reads.filter(name=name).order_by("place"), PAGE_SIZE).get_page(request.GET.get("page"))
+    looking.note(person, filter(None, (each.about for each in shown)), "opened records that an agent read about you")
     context = {"story": story, "run": story.run, "name": name, "page": shown, "records": story.records(list(shown))}
     return render(request, "runs/reads.html", context)
 

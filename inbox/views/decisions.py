@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from django_htmx.http import reselect, retarget
 from django_htmx.middleware import HtmxDetails
 
-from decisions import responses
+from decisions import looking, responses
 from decisions.refusals import AlreadyAnswered, Refusal, SignInAgain
 from inbox import navigation
 from inbox.accounts import freshness, kept_notes
@@ -147,6 +147,7 @@ def _panel(
     is_result = is_named and RESULT in request.GET and not said
     if request.method == "GET" and not is_result:
         responses.open_packet(packet.person, packet.decision)
+    looking.note_decisions(packet.person, [packet.decision])
     path = reverse(url_name, args=[packet.decision.id])
     return packet_context(packet, path, queue, is_result=is_result) | said | {"is_named": is_named}
 

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
-from decisions import responses
+from decisions import looking, responses
 from decisions.models import Response
 from decisions.refusals import AlreadyAnswered, Changed, Refusal
 from inbox.accounts import kept_notes
@@ -28,6 +28,7 @@ EDIT = Response.Kind.EDIT
 def edit(request: HttpRequest, person: Person, decision_id: UUID) -> HttpResponse:
     packet = Packet(*find(request, person, whole_decisions, decision_id))
     person, posted = packet.person, request.POST if request.method == "POST" else None
+    looking.note_decisions(person, [packet.decision])
     home = "inbox_item" if request.GET.get("from") == "inbox" else "decision"
     obstacle = responses.obstacle(person, EDIT, packet.decision, packet.responses, packet.book, packet.now)
     chosen = next((each for each in alternatives_of(packet) if each.key == request.GET.get("option")), None)

@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
-from decisions import access, advice
+from decisions import access, advice, looking
 from decisions.models import Question, Response
 from decisions.refusals import AlreadyAnswered, Refusal
 from decisions.responses import LONGEST_REASON
@@ -72,6 +72,7 @@ def question(request: HttpRequest, person: Person, question_id: UUID) -> HttpRes
             messages.success(request, "Recorded as advice. It approves nothing.")
             return redirect("questions")
         asked = _whole(access.questions(person)).get(pk=question_id)
+    looking.note_decisions(person, [asked.decision], "was asked for advice on a decision about you")
     earlier = access.questions(person).filter(gate=asked.gate, decision__action=asked.decision.action)
     precedents = _whole(earlier).exclude(answered_at=None).exclude(pk=asked.pk).order_by("-id")[:MOST_PRECEDENTS]
     context = {

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from decisions import access, spot_checks
+from decisions import access, looking, spot_checks
 from decisions.models import SpotCheck
 from decisions.refusals import AlreadyAnswered, Refusal
 from decisions.responses import LONGEST_REASON
@@ -48,6 +48,7 @@ def spot_check(request: HttpRequest, person: Person, decision_id: UUID) -> HttpR
             return redirect("spot_check", following) if following else redirect("inbox")
         check.refresh_from_db()
     packet = Packet(person, whole_decisions(person).get(pk=decision_id))
+    looking.note_decisions(person, [packet.decision])
     context = {"packet": packet, "decision": packet.decision, "check": check, "form": form}
     context |= {"waiting": spot_checks.waiting_for(person).count()} | contents_context(packet)
     return render(request, "questions/spot_check.html", context, status=status)

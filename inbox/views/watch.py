@@ -8,6 +8,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 from django_htmx.http import trigger_client_event
 
+from decisions import looking
 from inbox.finding import find, whole_decisions
 from inbox.packets import evidence, notices
 from inbox.packets.contents import facts_context
@@ -37,6 +38,7 @@ def watch(request: HttpRequest, person: Person, decision_id: UUID) -> HttpRespon
         if seen["asking"] and seen["present"]:
             reading.renew(packet.person, decision.id)
         if seen["precheck"] != decision.precheck_id:
+            looking.note_decisions(packet.person, [decision])
             context |= facts_context(packet) | {"has_new_facts": True}
         return render(request, "decisions/watch/unmoved.html", context)
     if seen["asking"]:

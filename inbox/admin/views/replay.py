@@ -43,13 +43,12 @@ def _page(request: HttpRequest, person: Person, form: ReasonForm) -> HttpRespons
     context |= {"form": form, "period": PeriodForm(initial={"days": replay.days if replay else replays.USUAL_DAYS})}
     if replay and replay.finished:
         only = request.GET.get("only", "")
-        page = page_of(request, replay_report.differences(replay, only), ROWS_SHOWN)
-        titles = {name: action.definition.title for name, action in store.current(tenant).actions.items()}
+        page = page_of(request, replay_report.differences(person, replay, only), ROWS_SHOWN)
         context |= {
             "tallies": replay_report.tallies(replay),
             "only": only if only in replay_report.FILTERS else "",
             "page": page,
-            "rows": list(replay_report.rows(page, titles)),
+            "rows": list(replay_report.rows(page, store.current(tenant).actions)),
             "waiting": rechecking.waiting(tenant).count(),
         }
     return TemplateResponse(request, "admin/replay.html", context)
@@ -82,7 +81,8 @@ def download(request: HttpRequest, person: Person) -> HttpResponseBase:
     replay = _replay_of(person)
     if replay is None or not replay.finished:
         raise Http404
-    chunks = replay_csv.chunks(replay_report.differences(replay, request.GET.get("only", "")))
+    found = replay_report.differences(person, replay, request.GET.get("only", ""))
+    chunks = replay_csv.chunks(found, store.current(person.tenant).actions)
     headers = {"Content-Disposition": content_disposition_header(True, f"{person.tenant.slug}-replay.csv")}
     return StreamingHttpResponse(chunks, content_type="text/csv; charset=utf-8", headers=headers)
 

@@ -10,14 +10,14 @@ from decisions.replay import Stored
 from inbox.admin import drafts, trial, versions
 from inbox.admin.forms.sample import SampleForm, sample_from
 from inbox.admin.views.common import posted, shows_and_takes_a_form
-from org.models import Person, Tenant
+from org.models import Person
 from policy.tenant_file.current import current_file
 
 
 @shows_and_takes_a_form
 def try_a_proposal(request: HttpRequest, person: Person) -> HttpResponse:
     tenant = person.tenant
-    file, source = current_file(tenant), _source(tenant, request.GET.get("decision", ""))
+    file, source = current_file(tenant), _source(person, request.GET.get("decision", ""))
     form = SampleForm(posted(request), file=file, initial=sample_from(source, file))
     outcomes = {}
     if form.is_valid():
@@ -27,17 +27,17 @@ def try_a_proposal(request: HttpRequest, person: Person) -> HttpResponse:
             title: trial.run(tenant, file, rules, form.sample(), source, timezone.now())
             for title, rules in rulesets.items()
         }
-    context = {"form": form, "source": source, "recent": trial.recent_decisions(tenant), "outcomes": outcomes}
+    context = {"form": form, "source": source, "recent": trial.recent_decisions(person), "outcomes": outcomes}
     return TemplateResponse(request, "admin/try.html", context)
 
 
-def _source(tenant: Tenant, decision: str) -> Stored | None:
+def _source(person: Person, decision: str) -> Stored | None:
     if not decision:
         return None
     try:
         decision_id = UUID(decision)
     except ValueError:
         raise Http404 from None
-    if (found := trial.past(tenant, decision_id)) is None:
+    if (found := trial.past(person, decision_id)) is None:
         raise Http404
     return found

@@ -9,9 +9,9 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
-from decisions import access
+from decisions import access, looking
 from inbox.audit import health, log, words
-from inbox.audit.access import AUDIT, readable
+from inbox.audit.access import AUDIT
 from inbox.audit.rows import body_of, row_of
 from inbox.audit.search import PAGE_SIZE, Paged, Search
 from inbox.audit.seen import seen_in
@@ -34,6 +34,8 @@ def search(request: HttpRequest, person: Person) -> HttpResponse:
         return render(request, "audit/search.html", context, status=400)
     unindexed = terms.catch_up(person.tenant_id, words.read) if form.is_filtering else 0
     found, older_than = form.found()
+    sought = (each.removeprefix("person:") for each in form.cleaned_data["person"])
+    looking.note(person, sought, "searched the receipts for you")
     context |= {"rows": list(map(row_of, found)), "older_than": older_than, "unindexed": unindexed}
     return render(request, "audit/search.html", context)
 
@@ -53,13 +55,16 @@ def reveal_log(request: HttpRequest, person: Person) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @page()
 def receipt(request: HttpRequest, person: Person, receipt_id: UUID) -> HttpResponse:
-    person, found = find(request, person, readable, receipt_id)
+    person, found = find(request, person, access.receipts, receipt_id)
     if not may(person, AUDIT):
         raise PermissionDenied
     if request.method == "POST":
         openings.record_look(person, found, now=timezone.now())
+        decision = access.find(person, found.ref) if found.ref else None
+        whom = looking.concerned_by(decision) if decision else looking.named_by([found.id])
+        looking.note(person, whom, "opened a receipt about you, with its personal values", decision=decision)
         return redirect("audit_receipt", receipt_id)
-    tied = readable(person).filter(ref=found.ref or found.id).exclude(pk=found.pk).order_by("seq")
+    tied = access.receipts(person).filter(ref=found.ref or found.id).exclude(pk=found.pk).order_by("seq")
     context = {
         "row": row_of(found),
         "is_intact": is_intact(found),

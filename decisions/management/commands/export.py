@@ -8,6 +8,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.utils import timezone
 from tqdm import tqdm
 
+from decisions import looking
 from org.models import Tenant
 from receipts import openings, spans
 from receipts.checkpoints import CannotSign, ChainContradicted
@@ -37,6 +38,7 @@ class Command(BaseCommand):
         try:
             span = spans.signed_span(tenant.id, spans.sealed_between(first, last, ZoneInfo(tenant.timezone)), now=now)
             openings.record_export(None, span, now=now)
+            looking.note_export(looking.Operator(tenant))
             with tqdm(total=span.count, unit=" receipts", disable=None, leave=False, delay=1) as bar:
                 export_to(folder, span, now=now, progress=lambda done: bar.update(done - bar.n))
         except OSError as error:

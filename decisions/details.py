@@ -1,11 +1,11 @@
 """Finds the contact and payment details that one decision holds."""
 
 import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from decisions.models import Decision
 from decisions.snapshots import Snapshots, Sources
-from inbox.display.values import learn_from
 from policy.actions import Action
 from policy.leaves import texts_in
 from policy.sensitive import Mask
@@ -17,15 +17,11 @@ def mask_for(decision: Decision, action: Action | None, snapshots: Snapshots) ->
     """It has met them all before anything is drawn, so each is numbered alike on every part of a page."""
     mask = Mask(action.definition.sensitive if action else ())
     checked = decision.precheck.result if decision.precheck else {}
-    sources: list[Sources] = [
-        decision.precheck.sources if decision.precheck else {},
-        decision.verification.get("sources", {}),
-    ]
     unadopted = {} if decision.precheck else _last_read(decision)
     said, basis = decision.proposal, checked.get("basis") or {}
     held: list[dict[str, Any]] = [
         {"params": decision.params},
-        *map(snapshots.records, sources),
+        *map(snapshots.records, sources_of(decision)),
         unadopted,
         *({"params": each.get("params")} for each in said.get("alternatives") or () if isinstance(each, dict)),
         {"evidence": basis.get("evidence", said.get("evidence"))},
@@ -50,6 +46,20 @@ def mask_for(decision: Decision, action: Action | None, snapshots: Snapshots) ->
         mask.value(each)
     mask.text("\n".join(text for _, text in texts_in(prose)))
     return mask
+
+
+def sources_of(decision: Decision) -> list[Sources]:
+    return [decision.precheck.sources if decision.precheck else {}, decision.verification.get("sources", {})]
+
+
+def learn_from(mask: Mask, changes: Iterable[Mapping[str, Any]]) -> None:
+    for change in changes:
+        mask.learn(change["before"], steps_of(change))
+        mask.learn(change["after"], steps_of(change))
+
+
+def steps_of(change: Mapping[str, Any]) -> tuple[str, ...]:
+    return tuple(change["path"].removeprefix("world.").split("."))
 
 
 def _last_read(decision: Decision) -> dict[str, Any]:
