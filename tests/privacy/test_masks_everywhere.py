@@ -10,7 +10,7 @@ AIM = "Pay marisol@example.com for the lamp, or ring +44 20 7946 0958."
 
 
 def payout(desk, **fields):
-    schema = params(**dict.fromkeys(PAYOUT, {"type": "string"}))
+    schema = params(**{name: {"type": "string"} for name in PAYOUT})
     desk.apply(actions={"script.pay": TOOL | {"params": schema, "target": '"payee:" + params.email'} | fields})
     return desk.propose(
         "script.pay", PAYOUT, intent=AIM + " " + "and so on " * 30 + "Cottage", case="call 555-123-4567"

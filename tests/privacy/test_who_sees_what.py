@@ -20,7 +20,7 @@ def test_pages_api_search_and_export_agree_on_who_sees_a_personal_decision(desk,
     for who, theirs in expected.items():
         browser = desk.browser(who)
         lists = ["/activity?q=order", "/activity.csv", *(["/audit", "/audit?q=order"] if "own" in who else [])]
-        lists += ["/admin/rules/try"] if who in ("owner", "admin") else []
+        lists += ["/admin/try"] if who in ("owner", "admin") else []
         shown = {path: browser.get(path).getvalue().decode() for path in lists}
         shown["api"] = desk.call(who, "GET", "/decisions").text
         for path, text in shown.items():
@@ -34,7 +34,7 @@ def test_pages_api_search_and_export_agree_on_who_sees_a_personal_decision(desk,
     assert set(access.summarised(desk.person("admin"))) == everything
     assert set(access.about(desk.person("employee"))) == {asked, alone}
     read(desk, "owner", f"/audit/receipts/{alone.id}", 404)
-    read(desk, "admin", f"/admin/rules/try?decision={asked.id}", 404)
+    read(desk, "admin", f"/admin/try?decision={asked.id}", 404)
     assert "takes someone with the auditor role" in submit(desk, "owner", "/audit/export", 403).text
     export = desk.browser("auditor").post("/audit/export", {"tenant": desk.tenant.id})
     assert export.getvalue().startswith(b"PK")
