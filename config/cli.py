@@ -15,6 +15,7 @@ MANAGED = {
     "invite": "print a link with which a person sets their password",
     "clear_mfa": "remove a person's lost passkeys, authenticator app and recovery codes",
     "export": "sign a checkpoint and write a tenant's receipts",
+    "receipts": "print a tenant's receipts, without personal values unless an incident allows them",
     "replay": "run stored pre-checks again, and fail if an answer differs",
     "tools": "show the tools of a tenant's MCP servers, and where each stands",
     "public_key": "print the key that checks this install's checkpoints",

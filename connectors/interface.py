@@ -110,9 +110,13 @@ class Effect:
     at: datetime
     summary: str  # with nothing personal in it
     stands: bool = True  # False once it has failed, or been cancelled or removed
+    by_others: bool = False  # made from another account, where that is everyday use, as with a comment
 
 
 @runtime_checkable
 class ListsEffects(Protocol):
     def effects(self, since: datetime, until: datetime) -> Reading:
         """Found holds every `Effect` of the kinds that Sayso makes there, whoever made it."""
+
+    def lists(self, method: str, path: str) -> bool:
+        """Whether such a write makes an effect that is listed. `path` is as an action gives it, with its `{…}`."""

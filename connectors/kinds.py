@@ -24,6 +24,10 @@ class Kind:
     def hears(self) -> bool:
         return hasattr(self.connector, "hear")
 
+    @property
+    def lists_effects(self) -> bool:
+        return hasattr(self.connector, "effects")
+
 
 @cache
 def names() -> list[str]:

@@ -1,14 +1,15 @@
 """Who may see a decision and who may answer it. Every page and API route asks here."""
 
 from collections.abc import Collection
+from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
 from decisions.absence import covered_by
 from decisions.for_viewer import ForViewer
-from decisions.models import Decision, Escalation, Question, SpotCheck
+from decisions.models import Decision, Discrepancy, Escalation, Question, SpotCheck
 from decisions.states import State
 from org.access import Actor, Permission, may
 from org.compiled import Compiled, Given
@@ -19,10 +20,13 @@ from policy.rulebook import Rulebook
 from receipts.models import Receipt
 from receipts.spans import Span
 
+Kind = Escalation.Kind
+Row = TypeVar("Row", bound=Model)
+
 _agents_own = Compiled(lambda: Decision.objects.filter(id=Given("id"), agent=Given("agent")))
 _persons = ForViewer(lambda person: visible(person).filter(id=Given("id")))
 # What an admin may have to put right, whomever it is about.
-_FAULTS = (Escalation.Kind.UNKNOWN_OUTCOME, Escalation.Kind.REPAIR, Escalation.Kind.TOOL_FAILURE, Escalation.Kind.STUCK)
+_FAULTS = (Kind.UNKNOWN_OUTCOME, Kind.REPAIR, Kind.TOOL_FAILURE, Kind.STUCK, Kind.EFFECT_GONE, Kind.NO_RECEIPT)
 
 
 def visible(actor: Actor) -> QuerySet[Decision]:
@@ -38,6 +42,11 @@ def withheld(person: Person) -> QuerySet[Decision]:
     return decisions.none() if may(person, Permission.SEE_EVERY_DECISION) else decisions.exclude(_theirs(person))
 
 
+def but_withheld(rows: QuerySet[Row], person: Person, column: str) -> QuerySet[Row]:
+    """Without those whose `column` names a decision that is withheld from them."""
+    return rows.exclude(Exists(withheld(person).filter(id=OuterRef(column))))
+
+
 def _theirs(person: Person) -> Q:
     book = store.current(person.tenant)
     if person.has_role(Role.OWNER):
@@ -47,7 +56,7 @@ def _theirs(person: Person) -> Q:
     if _audit_gates(person, book):
         theirs |= Q(id__in=spot_checks(person).values("decision"))
     if person.email == book.security_contact and may(person, Permission.SEE_ATTENTION):
-        signals = Escalation.objects.filter(tenant=person.tenant_id, kind=Escalation.Kind.SECURITY)
+        signals = Escalation.objects.filter(tenant=person.tenant_id, kind=Kind.SECURITY)
         theirs |= Q(id__in=signals.values("decision"))
     if may(person, Permission.OVERSEE):
         return Q(personal=False) | theirs | Exists(Escalation.objects.filter(decision=OuterRef("id"), kind__in=_FAULTS))
@@ -70,8 +79,13 @@ def receipts(person: Person) -> QuerySet[Receipt]:
     """A decision's receipt and its addenda go with the decision."""
     sealed = Receipt.objects.filter(tenant=person.tenant_id)
     if may(person, Permission.OVERSEE):
-        return sealed.exclude(Exists(withheld(person).filter(id=OuterRef("ref"))))
+        return but_withheld(sealed, person, "ref")
     return sealed.filter(ref__in=visible(person).values("id"))
+
+
+def discrepancies(person: Person) -> QuerySet[Discrepancy]:
+    found = Discrepancy.objects.filter(tenant=person.tenant_id)
+    return but_withheld(found, person, "decision") if may(person, Permission.OVERSEE) else found.none()
 
 
 def may_export(person: Person, span: Span) -> bool:
@@ -105,10 +119,8 @@ def find(actor: Actor, decision_id: UUID) -> Decision | None:
 
 def escalations(person: Person) -> QuerySet[Escalation]:
     items = Escalation.objects.filter(tenant=person.tenant_id)
-    if may(person, Permission.SEE_EVERY_DECISION):
-        return items
     if may(person, Permission.OVERSEE):
-        return items.exclude(Exists(withheld(person).filter(id=OuterRef("decision"))))
+        return but_withheld(items, person, "decision")
     return items.filter(Q(decision__in=visible(person)) | Q(decision=None, addressee=person.email))
 
 

@@ -16,7 +16,7 @@ from decisions.models import DataAccess, Decision, Incident, Look
 from org.models import Person, Tenant
 from policy import store
 from receipts import bulk
-from receipts.models import Disclosure
+from receipts.models import Receipt
 
 EVERYONE = ""
 MOST_NAMED = 25  # what goes to more people is an announcement, and about none of them
@@ -63,6 +63,13 @@ def note_decisions(viewer: Person, decisions: Iterable[Decision], why: str = "op
     bulk.insert(looks, keep_existing=True)
 
 
+def note_receipt(viewer: Person | Operator, receipt: Receipt, why: str, incident: Incident | None = None) -> None:
+    decision = Decision.objects.filter(tenant=receipt.tenant_id, id=receipt.ref or receipt.id).first()
+    labels = (label.partition(":") for each in receipt.disclosures.all() for label in each.about)
+    whom = concerned_by(decision) if decision else [name for kind, _, name in labels if kind == "person" and name]
+    note(viewer, whom, why, decision=decision, incident=incident)
+
+
 def note_export(viewer: Person | Operator) -> None:
     note(viewer, [EVERYONE], "exported receipts, which may include yours")
 
@@ -71,12 +78,6 @@ def concerned_by(decision: Decision) -> list[str]:
     """Nobody, if it is a practice run: they are never shown one."""
     named = decision.named if len(decision.named) <= MOST_NAMED else []
     return [] if decision.practice else list(filter(None, (decision.subject, *named)))
-
-
-def named_by(receipts: Iterable[UUID]) -> set[str]:
-    """Whom their personal values are about."""
-    labels = Disclosure.objects.filter(receipt__in=receipts).values_list("about", flat=True)
-    return {each.removeprefix("person:") for about in labels for each in about if each.startswith("person:")} - {""}
 
 
 def _looks(

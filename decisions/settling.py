@@ -34,6 +34,8 @@ CHOICES: dict[str, tuple[Resolution, ...]] = {
     Escalation.Kind.SECURITY: (Resolution.HARMLESS, Resolution.CANCEL, Resolution.DEALT_WITH),
     Escalation.Kind.TOOL_FAILURE: (Resolution.DEALT_WITH,),
     Escalation.Kind.REPAIR: (Resolution.DEALT_WITH,),
+    Escalation.Kind.EFFECT_GONE: (Resolution.DEALT_WITH,),
+    Escalation.Kind.NO_RECEIPT: (Resolution.DEALT_WITH,),
     Escalation.Kind.ANOMALY: (Resolution.DEALT_WITH,),
     Escalation.Kind.RULE_ERROR: (Resolution.DISMISS,),
     Escalation.Kind.BUDGET: (Resolution.DISMISS,),

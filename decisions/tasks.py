@@ -9,6 +9,7 @@ from decisions import calibration, pacing, pulse
 from decisions.disputes.actions import attend_to_overdue
 from decisions.engine import Engine
 from decisions.gateway import refreshing
+from decisions.provider_checks import schedule
 from decisions.runs.runner import Runner
 
 engine, runner = Engine(), Runner()
@@ -38,6 +39,11 @@ def import_tools() -> None:
 @shared_task(name="decisions.disputes")
 def disputes() -> None:
     attend_to_overdue()
+
+
+@shared_task(name="decisions.check_providers")
+def check_providers() -> None:
+    schedule.attend()
 
 
 @worker_shutting_down.connect

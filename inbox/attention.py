@@ -26,7 +26,15 @@ from org.models import Person
 
 Kind = Escalation.Kind
 PAGE_SIZE = 10
-_SAID_BY_THE_SUMMARY = (Kind.OVERDUE, Kind.STUCK, Kind.HUMAN_REQUEST, Kind.SECURITY, Kind.TOO_SLOW)
+_SAID_BY_THE_SUMMARY = (
+    Kind.OVERDUE,
+    Kind.STUCK,
+    Kind.HUMAN_REQUEST,
+    Kind.SECURITY,
+    Kind.TOO_SLOW,
+    Kind.EFFECT_GONE,
+    Kind.NO_RECEIPT,
+)
 MOST_AFFECTED = 200  # for a whole page
 
 
@@ -181,6 +189,8 @@ def _where_to_act(person: Person, escalation: Escalation) -> Link | None:
             return Link("Edit the rules", reverse("admin:index"))
         case Kind.BUDGET | Kind.OUTREACH_CAP:
             return Link("See budgets", f"{reverse('status')}#budgets")
+        case Kind.NO_RECEIPT if may(person, Permission.OVERSEE):
+            return Link("See all differences", reverse("audit_providers"))
         case Kind.OUTAGE:
             return Link("See connections", f"{reverse('status')}#connections")
         case Kind.CLAMP | Kind.DRIFT:

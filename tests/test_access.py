@@ -1,15 +1,18 @@
 """Everyone on every route. Each caller sends all that they have: a session if they are a person, and a token."""
 
 import json
-from collections import defaultdict
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
 from uuid import uuid4
 
 import pytest
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver, resolve
+from django.urls import Resolver404, URLResolver, get_resolver, resolve
 from django.utils import timezone
 
 from decisions import authorizing, autonomy
@@ -99,15 +102,6 @@ TABLE = {
     "GET /api/nowhere":                     (404, 404,  404,  404,  404,  404,  404,  404,  404,  404,  404,  404),
 }
 # fmt: on
-# These, and the admin, each have a table in their own tests' test_access.py.
-TABLED_ELSEWHERE = (
-    "inbox.accounts.urls",
-    "inbox.audit.urls",
-    "inbox.connect.urls",
-    "inbox.notifications.urls",
-    "inbox.queues.urls",
-    "inbox.runs.urls",
-)
 MAY_SEE_THE_DECISIONS = ("owner", "admin", "auditor", "lead", "bot")
 
 
@@ -120,18 +114,26 @@ class Caller:
 def routes(resolver, prefix=""):
     for entry in resolver.url_patterns:
         route = prefix + str(entry.pattern).removeprefix("^" if prefix else "")
-        if not isinstance(entry, URLResolver):
-            yield route
-        elif getattr(entry.urlconf_module, "__name__", "") not in TABLED_ELSEWHERE:
-            yield from routes(entry, route)
+        yield from routes(entry, route) if isinstance(entry, URLResolver) else [route]
 
 
-def test_every_route_is_in_the_table():
-    anything = defaultdict(uuid4)
+def rows():
+    """Of this table, and of the `TABLE` or `ADDRESSES` in each package's test_access.py."""
+    yield from TABLE
+    for file in Path(__file__).parent.glob("*/test_access.py"):
+        names = vars(import_module(f"tests.{file.parent.name}.test_access"))
+        yield from names.get("TABLE") or names["ADDRESSES"]
 
-    assert {resolve(row.split()[1].format_map(anything)).route for row in TABLE} == {
-        route for route in routes(get_resolver()) if not route.startswith("admin")
-    }
+
+def route_of(row):
+    for filler in (uuid4(), 1):
+        with suppress(Resolver404):
+            return resolve(re.sub("{.*?}|<.*?>", str(filler), row.split()[-1].partition("?")[0])).route
+    return f"no route for {row}"
+
+
+def test_every_route_has_a_row():
+    assert set(map(route_of, rows())) == set(routes(get_resolver()))
 
 
 @pytest.fixture

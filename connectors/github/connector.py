@@ -162,17 +162,22 @@ class GitHub(ProviderConnector):
         path = f"{self._root(repo)}/releases/{segment(release['id'])}"
         return talk.send("PATCH", path, json={"draft": True, "tag_name": tag}, result=lambda _: _id(release))
 
+    def lists(self, method: str, path: str) -> bool:
+        return method == "POST"
+
     def effects(self, since: datetime, until: datetime) -> Reading:
         def made(talk: Conversation) -> Iterator[Effect]:
-            changed = since.isoformat(timespec="seconds")
+            changed, own = since.isoformat(timespec="seconds"), self._own_login(talk)
             for repo in self._settings.repositories:
                 for each in self._list(talk, repo, "/issues/comments", since=changed):
-                    yield _effect(each, each["created_at"], f"A comment in {repo}")
+                    yield _effect(each, own, each["created_at"], f"A comment in {repo}")
                 for each in self._list(talk, repo, "/issues", state="all", since=changed):
-                    yield _effect(each, each["created_at"], f"{repo}#{each['number']}")
+                    yield _effect(each, own, each["created_at"], f"{repo}#{each['number']}")
                 for each in self._list(talk, repo, "/releases"):
                     at = each["published_at"] or each["created_at"]
-                    yield replace(_effect(each, at, f"Release {each['tag_name']} of {repo}"), stands=not each["draft"])
+                    yield replace(
+                        _effect(each, own, at, f"Release {each['tag_name']} of {repo}"), stands=not each["draft"]
+                    )
 
         return self.reading(lambda talk: [each for each in made(talk) if since <= each.at < until])
 
@@ -261,5 +266,6 @@ def _number(found: Record) -> Record:
     return {"number": found["number"]}
 
 
-def _effect(post: Record, at: str, summary: str) -> Effect:
-    return Effect(str(post["id"]), records.key_of(post), datetime.fromisoformat(at), summary)
+def _effect(post: Record, own: str, at: str, summary: str) -> Effect:
+    by_others = records.login_of(post.get("user") or post.get("author")) != own
+    return Effect(str(post["id"]), records.key_of(post), datetime.fromisoformat(at), summary, by_others=by_others)

@@ -126,6 +126,9 @@ class RecordsConnector(RoutedConnector[Visit]):
             return change.reply
         raise NotFound
 
+    def lists(self, method: str, path: str) -> bool:
+        return method == "POST" and path.endswith(("/approve", "/entries"))
+
     def effects(self, since: datetime, until: datetime) -> Reading:
         """The ledger's approvals."""
 

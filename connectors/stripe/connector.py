@@ -112,6 +112,9 @@ class StripeConnector(ProviderConnector):
     def find_entry(self, talk: Conversation, customer: str, key: str) -> Record:
         return _one(_entries(talk, customer), "key", key)
 
+    def lists(self, method: str, path: str) -> bool:
+        return method == "POST"
+
     def effects(self, since: datetime, until: datetime) -> Reading:
         return self.reading(lambda talk: _effects(talk, since, until))
 

@@ -8,6 +8,7 @@ from decisions.models.limits import Breaker, Charge, Meter, TargetHold
 from decisions.models.memory import FactReader, FactUse
 from decisions.models.people import DataAccess, HumanRequest
 from decisions.models.privacy import Incident, Look, Mention
+from decisions.models.provider_checks import Discrepancy, ProviderCheck
 from decisions.models.review import GatePace, Intervention, Question, SpotCheck
 from decisions.models.runs import Noticed, Pursuit, RaisedSignal, Run, RunRead, StepTaken, Timetable
 from decisions.models.trail import Attempt, Event, Precheck, Response, Snapshot
@@ -19,6 +20,7 @@ __all__ = [
     "Charge",
     "DataAccess",
     "Decision",
+    "Discrepancy",
     "Dispute",
     "DisputeEntry",
     "Erasure",
@@ -38,6 +40,7 @@ __all__ = [
     "Noticed",
     "Precheck",
     "ProposalKey",
+    "ProviderCheck",
     "Pursuit",
     "Question",
     "RaisedSignal",

@@ -23,6 +23,8 @@ class Escalation(models.Model):
         TOO_SLOW = "too_slow"
         TOOL_FAILURE = "tool_failure"
         STUCK = "stuck"
+        EFFECT_GONE = "effect_gone"
+        NO_RECEIPT = "no_receipt"
         # These are about the tenant, and have no decision.
         RULE_ERROR = "rule_error"
         BUDGET = "budget"
@@ -46,6 +48,8 @@ class Escalation(models.Model):
         Kind.UNKNOWN_OUTCOME: "E2",
         Kind.KEEPS_CHANGING: "E2",
         Kind.REPAIR: "E2",
+        Kind.EFFECT_GONE: "E2",
+        Kind.NO_RECEIPT: "E2",
         Kind.HUMAN_REQUEST: "E2",
         Kind.DISAGREEMENT: "E3",
         Kind.OVERDUE: "E3",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.urls import reverse
 
 from decisions import access
@@ -54,8 +54,7 @@ def differences(person: Person, replay: Replay, only: str) -> QuerySet[ReplayDif
     )
     shown = ("created_at", "action", "target", "amount", "currency", "state")
     return (
-        replay.differences.filter(FILTERS.get(only, Q()))
-        .exclude(Exists(access.withheld(person).filter(id=OuterRef("decision"))))
+        access.but_withheld(replay.differences.filter(FILTERS.get(only, Q())), person, "decision")
         .select_related("decision")
         .only("replay", "shift", "active", "draft", "skips_a_rejection", *(f"decision__{name}" for name in shown))
         .annotate(said=Subquery(refusals.order_by("-at").values("reason")[:1]))

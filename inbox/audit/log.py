@@ -6,7 +6,7 @@ from datetime import datetime
 
 from django.urls import reverse
 
-from decisions import access, reveals
+from decisions import access, incidents, reveals
 from decisions.models import Event
 from inbox.audit.rows import body_of
 from org.models import Person
@@ -26,7 +26,7 @@ class Line:
 
 
 def lines(person: Person, receipts: list[Receipt], *, with_unsealed: bool) -> list[Line]:
-    found = [line for receipt in receipts for line in _sealed(receipt)]
+    found = [line for receipt in receipts for line in sealed_in(receipt)]
     if with_unsealed:
         found += _unsealed(person)
     names = names_in(person, {each.who for each in found}) | {"": "The operator"}
@@ -39,7 +39,7 @@ def names_in(person: Person, ids: set[str]) -> dict[str, str]:
     return {str(key): name for key, name in people.values_list("id", "name")}
 
 
-def _sealed(receipt: Receipt) -> Iterator[Line]:
+def sealed_in(receipt: Receipt) -> Iterator[Line]:
     own = reverse("audit_receipt", args=[receipt.id])
     about = reverse("audit_receipt", args=[receipt.ref]) if receipt.ref else own
     match body_of(receipt):
@@ -51,6 +51,9 @@ def _sealed(receipt: Receipt) -> Iterator[Line]:
             yield Line(receipt.sealed_at, who, REVEALED, about)
         case {"person": str(who), "receipt_seq": int(seq)} if receipt.kind == LOOK:
             yield Line(receipt.sealed_at, who, f"Looked at the personal values of receipt {seq:,}", about)
+        case {"operator": str(name), "receipt_seqs": list(seqs)} if receipt.kind == incidents.READ:
+            which = f"receipt {seqs[0]:,}" if len(seqs) == 1 else f"{len(seqs):,} receipts"
+            yield Line(receipt.sealed_at, "", f"Read {which} in full under an incident, as {name}", own)
         case {"person": who, "first_seq": int(first), "last_seq": int(last)} if receipt.kind == EXPORT:
             what = f"Exported receipts {first:,} to {last:,}" if last else "Exported an empty chain"
             yield Line(receipt.sealed_at, who or "", what, own)

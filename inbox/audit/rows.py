@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 
+from decisions import incidents
 from inbox.display import wording
 from inbox.display.text import humanized
 from inbox.packets.receipt import ADDENDA
@@ -13,6 +14,9 @@ from receipts.openings import EXPORT, LOOK
 
 KINDS = ADDENDA | {
     LOOK: "Personal values looked at",
+    incidents.OPENED: "An incident was opened",
+    incidents.ENDED: "An incident was ended",
+    incidents.READ: "An operator read receipts in full",
     EXPORT: "Receipts exported",
     "activation": "A set-up came into force",
     "data.access": "Records given to an agent",

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from inbox.audit.views import chain, exports, receipts
+from inbox.audit.views import chain, exports, incidents, providers, receipts
 
 urlpatterns = [
     path("audit", receipts.search, name="audit"),
@@ -10,6 +10,9 @@ urlpatterns = [
     path("audit/chain/progress", chain.progress, name="audit_chain_progress"),
     path("audit/checkpoints", chain.checkpoints, name="audit_checkpoints"),
     path("audit/checkpoints/remove", chain.remove, name="audit_remove"),
+    path("audit/providers", providers.providers, name="audit_providers"),
+    path("audit/incidents", incidents.overview, name="audit_incidents"),
+    path("audit/incidents/end", incidents.end, name="audit_end_incident"),
     path("audit/key.pem", chain.public_key, name="audit_key"),
     path("audit/export", exports.export, name="audit_export"),
     path("audit/export/progress", exports.progress, name="audit_export_progress"),

@@ -12,7 +12,7 @@ import orjson
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
-from decisions import reveals
+from decisions import incidents, reveals
 from org.models import Person
 from receipts.models import Disclosure, Receipt
 from receipts.openings import EXPORT, LOOK
@@ -59,7 +59,7 @@ def _public(receipt: Receipt, body: dict[str, Any]) -> Iterator[str]:
             yield f"action:{name}"
     if receipt.kind != "decision":  # most are, so the plain list serves for those
         yield f"kind:{receipt.kind}"
-    if receipt.kind in (LOOK, EXPORT, "reveal") or f'"kind":"{reveals.EVENT}"' in receipt.text:
+    if receipt.kind in (LOOK, EXPORT, incidents.READ, "reveal") or f'"kind":"{reveals.EVENT}"' in receipt.text:
         yield IN_THE_LOG
 
 

@@ -30,6 +30,10 @@ TROUBLES: dict[str, Trouble] = {
         "Look for it where it was sent, then record what you find. Until then, other actions on this target wait.",
     ),
     Kind.REPAIR: Trouble("Needs a manual fix", "failure", "Put it right at the provider, then record what you did."),
+    Kind.EFFECT_GONE: Trouble(
+        "Since gone", "failure", "Sayso does not send it again. Find out why, put it right, and record what you did."
+    ),
+    Kind.NO_RECEIPT: Trouble("No receipt", "warning", "Ask the provider who did it, and record what you find."),
     Kind.ANOMALY: Trouble("Reserved for people", "failure", "Find out why the agent tried this. Nothing was sent."),
     Kind.SECURITY: Trouble(
         "Suspected instructions",

@@ -37,6 +37,7 @@ ADDENDA = {
     "dispute": "A step in a dispute",
     "correction": "Corrected after a dispute",
     "spot_check": "Spot check",
+    "discrepancy": "The provider’s records differ",
     "reveal": "Contact and payment details revealed",
 }
 

@@ -4,6 +4,8 @@ from django.db import transaction
 from django.test import Client
 from django.urls import resolve
 
+from decisions.models import Incident
+from decisions.provider_checks import schedule
 from inbox.audit import urls
 from receipts.models import Destination, Receipt
 from tests.inbox.reading import submit
@@ -28,6 +30,11 @@ TABLE = {
     "GET /audit/export/progress":       (200, 200,  200,  403,  403,  IN,   200),
     "GET /audit/verify":                (200, 200,  200,  403,  403,  IN,   200),
     "POST /audit/verify":               (400, 400,  400,  403,  403,  IN,   400),
+    "GET /audit/providers":             (200, 200,  200,  403,  403,  IN,   200),
+    "POST /audit/providers":            (302, 302,  403,  403,  403,  IN,   409),
+    "GET /audit/incidents":             (200, 200,  200,  403,  403,  IN,   200),
+    "POST /audit/incidents":            (302, 403,  403,  403,  403,  IN,   409),
+    "POST /audit/incidents/end":        (302, 403,  403,  403,  403,  IN,   302),
 }
 # fmt: on
 
@@ -43,6 +50,12 @@ def test_each_caller_gets_what_the_table_says(desk, other_desk):
     submit(desk, "admin", "/audit/checkpoints", mail="keeper@audit.test", every=300)
     form = {"tenant": desk.tenant.id, "mail": "new@audit.test", "every": 300}
     form["destination"] = Destination.objects.get().id
+    desk.apply(connections={"books": {"kind": "records"}})
+    schedule.attend()
+    desk.skip(minutes=2)
+    incident = {"reason": "keeper@ says so", "case": "7", "lasts": 1}
+    submit(desk, "owner", "/audit/incidents", **incident)
+    form |= incident | {"connection": "books", "incident": Incident.objects.get().id}
     callers = [*map(desk.browser, ("owner", "admin", "auditor", "lead", "employee")), Client()]
     outsider, sealed, got = other_desk.browser("owner"), Receipt.objects.count(), {}
 

@@ -11,11 +11,11 @@ CALLERS = ("owner", "admin", "auditor", "lead", "employee", "anonymous", "outsid
 TABLE = {
     "GET /connect": (200, 200, 403, 403, 403, IN, 200),
     "POST /connect": (302, 302, 403, 403, 403, IN, 409),
-    "GET {agent}": (200, 200, 403, 403, 403, IN, 404),
-    "POST {agent}": (200, 200, 403, 403, 403, IN, 404),
-    "GET {agent}/revoke/{label}": (200, 200, 403, 403, 403, IN, 404),
-    "POST {agent}/revoke/{label}": (302, 302, 403, 403, 403, IN, 404),
-    "GET {agent}/watch": (200, 200, 403, 403, 403, IN, 404),
+    "GET /connect/{agent}": (200, 200, 403, 403, 403, IN, 404),
+    "POST /connect/{agent}": (200, 200, 403, 403, 403, IN, 404),
+    "GET /connect/{agent}/revoke/{label}": (200, 200, 403, 403, 403, IN, 404),
+    "POST /connect/{agent}/revoke/{label}": (302, 302, 403, 403, 403, IN, 404),
+    "GET /connect/{agent}/watch": (200, 200, 403, 403, 403, IN, 404),
     "GET /connect/sayso-client.tar.gz": (200, 200, 200, 200, 200, 200, 200),
 }
 
@@ -32,7 +32,7 @@ def test_each_caller_gets_what_the_table_says(desk, other_desk, bots_page):
     form, names = {"tenant": desk.tenant.id, "name": "new", "seen": 1}, set()
 
     for row, statuses in TABLE.items():
-        method, path = row.format(agent=bots_page, label=label).split()
+        method, path = row.format(agent=bots_page.removeprefix("/connect/"), label=label).split()
         names.add(resolve(path).url_name)
         for name, status in zip(CALLERS, statuses, strict=True):
             with transaction.atomic():

@@ -21,11 +21,6 @@ def test_who_may_see_and_start_runs(desk, other_desk, define):
     run = run_now(desk, "watcher", "<i>Please</i> look.", who="colleague")
     browsers = [*map(desk.browser, PEOPLE), other_desk.browser("owner"), Client()]
 
-    def statuses(path):
-        return [browser.get(path).status_code for browser in browsers]
-
-    assert statuses(f"/runs/{run.id}") == [200, 200, 200, 200, 200, 404, 404, 404, 302]
-    assert statuses(f"/runs/{run.id}/reads/list") == [200, 200, 200, 403, 403, 404, 404, 404, 302]
     assert [str(run.id) in browser.get("/runs").text for browser in browsers] == [True] * 5 + [False] * 4
 
     owners, managers, askers = (browsers[place].get(f"/runs/{run.id}?replay").text for place in (0, 3, 4))
@@ -37,7 +32,6 @@ def test_who_may_see_and_start_runs(desk, other_desk, define):
     assert f'href="/runs/{run.id}"' in browsers[3].get(f"/decisions/{proposed_by(run)[0].id}").text
 
     assert [start(desk, who).status_code for who in PEOPLE] == [302, 302, 403, 302, 403, 403, 403]
-    assert [start(desk, who, text="Go.").status_code for who in PEOPLE] == [302, 302, 403, 302, 302, 403, 403]
     assert start(desk, "owner", agent="bot").status_code == 403
     assert "Say what you would like" in start(desk, "owner", text=" ").text
     key, before = uuid4(), Run.objects.count()

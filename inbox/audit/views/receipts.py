@@ -60,9 +60,7 @@ def receipt(request: HttpRequest, person: Person, receipt_id: UUID) -> HttpRespo
         raise PermissionDenied
     if request.method == "POST":
         openings.record_look(person, found, now=timezone.now())
-        decision = access.find(person, found.ref) if found.ref else None
-        whom = looking.concerned_by(decision) if decision else looking.named_by([found.id])
-        looking.note(person, whom, "opened a receipt about you, with its personal values", decision=decision)
+        looking.note_receipt(person, found, "opened a receipt about you, with its personal values")
         return redirect("audit_receipt", receipt_id)
     tied = access.receipts(person).filter(ref=found.ref or found.id).exclude(pk=found.pk).order_by("seq")
     context = {

@@ -1,0 +1,1 @@
+"""Compares what a provider says was done with what the receipts say."""
