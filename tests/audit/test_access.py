@@ -53,7 +53,7 @@ def test_each_caller_gets_what_the_table_says(desk, other_desk):
     desk.apply(connections={"books": {"kind": "records"}})
     schedule.attend()
     desk.skip(minutes=2)
-    incident = {"reason": "keeper@ says so", "case": "7", "lasts": 1}
+    incident = {"reason": "A fault.", "case": "7", "lasts": 1}
     submit(desk, "owner", "/audit/incidents", **incident)
     form |= incident | {"connection": "books", "incident": Incident.objects.get().id}
     callers = [*map(desk.browser, ("owner", "admin", "auditor", "lead", "employee")), Client()]

@@ -111,7 +111,9 @@ def test_a_deleted_comment_and_a_voided_entry_are_found_but_not_an_undo_nor_othe
         )
         assert {each.state for each in (kept, undone, deleted, booked, voided)} == {"verified"}
         desk.answer(undone, "undo")
-        github.add_comment(number, f"Anyone can copy a marker. {list(github.comments.values())[0]['body']}", author="x")
+        github.add_comment(
+            number, f"Anyone can copy a marker. {github.comments[min(github.comments)]['body']}", author="x"
+        )
         del github.comments[deleted.attempts.get().reply["id"]]
         LedgerEntry.objects.filter(approval_key=str(voided.id)).update(status="voided")
         desk.skip(minutes=10)
