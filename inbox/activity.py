@@ -78,7 +78,8 @@ class Search(forms.Form):
         given = self.cleaned_data
         facets = [index.mark(name, given[name]) for name in ("state", "action", "agent", "standing") if given[name]]
         words = Q(*map(self._indexed_word, given["q"].split()[:MOST_WORDS]))
-        return words & self._counted() & (Q(marks__contains=facets) if facets else Q())
+        filtered = Q(marks__contains=facets) if facets else Q()
+        return words & filtered & self._counted() & index.within_reach(self._person)
 
     def _indexed_word(self, word: str) -> Q:
         named = {"action": self._titles.items(), "agent": [(name, name) for name in self._agents]}

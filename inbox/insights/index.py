@@ -8,9 +8,13 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Greatest
 
+from decisions import access
+from decisions.absence import covered_by
 from decisions.models import Decision, Event
 from inbox.insights.story import Story
 from inbox.models import Measured, TallyPlace
+from org.models import Person
+from policy import store
 from receipts.terms import key_of
 
 MOST_WORDS = 200
@@ -19,6 +23,7 @@ READ_DIRECTLY = 1_000
 NEAR = 20_000
 _OUT_OF_ORDER = timedelta(seconds=5)  # by how much ids and events may disagree
 _WORDS = re.compile(r"[^\W_]+").findall
+_DRAWN, _FLAGGED = "is:drawn", "is:flagged"
 _LAST_ID = UUID(int=2**128 - 1)
 
 
@@ -28,7 +33,12 @@ def keys_of(text: str) -> list[int]:
 
 def words_of(story: Story) -> list[int]:
     decision = story.decision
-    return keys_of(f"{decision.target} {decision.case} {decision.action} {decision.intent}")
+    assigned = [_assigned_to(decision.assignee)] if decision.assignee else []
+    return [*keys_of(f"{decision.target} {decision.case} {decision.action} {decision.intent}"), *assigned]
+
+
+def _assigned_to(email: str) -> int:
+    return key_of(f"assignee:{email}")
 
 
 def mark(facet: str, value: str) -> str:
@@ -43,6 +53,22 @@ def facets_of(story: Story) -> Iterator[str]:
     authority = story.prechecks and not decision.quorum and story.prechecks[-1][1].get("authority")
     if authority and authority["kind"] == "standing":
         yield mark("standing", authority["id"])
+    if decision.spot_check__gate:
+        yield _DRAWN
+    if "security.flagged" in story.kinds:
+        yield _FLAGGED
+
+
+def within_reach(person: Person) -> Q:
+    """All that `access.visible` may give them, and some more. It spares a quiet queue's reviewer a walk of the rest."""
+    if access.counts_everything(person):
+        return Q()
+    book = store.current(person.tenant)
+    queues = [access.routed_in_own_right(each, book) for each in (person, *covered_by(person))]
+    adjudicated = Q(gate__in=[name for name, gate in book.gates.items() if gate.adjudicator == person.email])
+    duties = {_DRAWN: access.spot_checks(person).exists(), _FLAGGED: person.email == book.security_contact}
+    singled_out = [Q(marks__contains=[mark]) for mark, is_theirs in duties.items() if is_theirs]
+    return Q(*queues, adjudicated, *singled_out, Q(words__contains=[_assigned_to(person.email)]), _connector=Q.OR)
 
 
 def first_id_at(moment: datetime) -> UUID:

@@ -7,7 +7,7 @@ first event, fills them in on an install that already has a history.
 import logging
 import time
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import date
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -65,7 +65,7 @@ def _read_a_page() -> bool:
 def _recount(ids: Collection[UUID]) -> None:
     earlier = {row.pk: row for row in _measured(ids=ids)}
     new, changed = [], []
-    moves: Counter[tuple[UUID, str, int, date, str]] = Counter()
+    weighted: list[tuple[Measured, int]] = []
     for story in gathering.stories(ids):
         was = earlier.get(story.decision.id)
         try:
@@ -74,12 +74,10 @@ def _recount(ids: Collection[UUID]) -> None:
             log.exception("Decision %s could not be counted.", story.decision.id)
             continue
         (changed if was else new).append(now)
-        for row, sign in ((now, 1), (was, -1)) if was else ((now, 1),):
-            for day, mark, amount in entries(row):
-                moves[row.tenant_id, row.gate, row.timeouts, day, mark] += sign * amount
+        weighted += [(now, 1), (was, -1)] if was else [(now, 1)]
     bulk.insert(new)
     bulk.update(changed, ["gate", "timeouts", "marks", "timings", "words"])
-    _add(moves)
+    add(weighted)
 
 
 def _measure(story: Story, was: Measured | None) -> Measured:
@@ -103,7 +101,7 @@ def _measure(story: Story, was: Measured | None) -> Measured:
     )
 
 
-def entries(row: Measured) -> Iterator[tuple[date, str, int]]:
+def _entries(row: Measured) -> Iterator[tuple[date, str, int]]:
     """What it adds to which tally."""
     for mark in row.marks:
         name, _, day = mark.partition("@")
@@ -116,7 +114,12 @@ def entries(row: Measured) -> Iterator[tuple[date, str, int]]:
         yield row.day, f"total_ms:{stage}", ms
 
 
-def _add(moves: Counter[tuple[UUID, str, int, date, str]]) -> None:
+def add(weighted: Iterable[tuple[Measured, int]]) -> None:
+    """Counts each so many times."""
+    moves: Counter[tuple[UUID, str, int, date, str]] = Counter()
+    for row, times in weighted:
+        for day, mark, amount in _entries(row):
+            moves[row.tenant_id, row.gate, row.timeouts, day, mark] += times * amount
     rows: Counter[tuple[object, ...]] = Counter()
     for (*scope, day, mark), amount in moves.items():
         rows[*scope, False, day, mark] += amount

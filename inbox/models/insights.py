@@ -37,7 +37,10 @@ class Measured(Scoped):
     words = ArrayField(models.BigIntegerField())  # hashed, for /activity's search. Erased with the decision's values
 
     class Meta:
-        indexes = [GinIndex(name="measured_found_by", fields=["marks", "words"])]
+        indexes = [
+            GinIndex(name="measured_found_by", fields=["marks", "words"]),
+            models.Index(name="measured_queue", fields=["tenant", "gate", "timeouts"]),
+        ]
 
 
 class Tally(Scoped):

@@ -36,4 +36,5 @@ def test_older_decisions_are_found_before_and_after_they_are_indexed(desk, monke
         tallying.catch_up(patience_s=60)
     assert listed(owner, "/activity?q=vas") == set()  # only the index can have missed it
     assert listed(accountant, "/activity?q=lamp") == set()
+    assert listed(desk.browser("lead"), "/activity") == ids(granted, rejected, tagged, *newest)
     assert b"".join(owner.get("/activity.csv?q=lamp")).count(b"/decisions/") == 3
