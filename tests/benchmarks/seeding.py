@@ -61,7 +61,9 @@ _DAY = "(made.at AT TIME ZONE 'UTC')::date"
 _MEASURED = {
     "decision_id": "made.id",
     "day": _DAY,
-    "marks": reduce(lambda marks, name: f"array_replace({marks}, '{name}@' || day, '{name}@' || {_DAY})", DATED, "marks"),
+    "marks": reduce(
+        lambda marks, name: f"array_replace({marks}, '{name}@' || day, '{name}@' || {_DAY})", DATED, "marks"
+    ),
     "timings": "paced.timings",
     "words": "words || key",
 }
