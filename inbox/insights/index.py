@@ -66,7 +66,8 @@ def within_reach(person: Person) -> Q:
     book = store.current(person.tenant)
     queues = [access.routed_in_own_right(each, book) for each in (person, *covered_by(person))]
     adjudicated = Q(gate__in=[name for name, gate in book.gates.items() if gate.adjudicator == person.email])
-    duties = {_DRAWN: access.spot_checks(person).exists(), _FLAGGED: person.email == book.security_contact}
+    audits = any(gate.kind == "G6" and set(gate.first_groups) & set(person.groups) for gate in book.gates.values())
+    duties = {_DRAWN: audits, _FLAGGED: person.email == book.security_contact}
     singled_out = [Q(marks__contains=[mark]) for mark, is_theirs in duties.items() if is_theirs]
     return Q(*queues, adjudicated, *singled_out, Q(words__contains=[_assigned_to(person.email)]), _connector=Q.OR)
 

@@ -102,11 +102,12 @@ def test_a_page_makes_a_fixed_number_of_queries(desk, who):
     add_one_of_each(desk)
     waiting, done = (Decision.objects.filter(state=state).first() for state in ("awaiting_human", "compensated"))
     checks = int(who == "owner")  # the lead audits no gate, so there is no query for spot checks
+    narrows = int(who == "lead")  # a reviewer's list asks whether the history is long enough to need the index
     pinned = {
         "/inbox": 16 + checks,
         "/attention": 13,
-        "/activity": 9,
-        "/activity.csv": 6,
+        "/activity": 9 + narrows,
+        "/activity.csv": 6 + 2 * narrows,
         f"/inbox/{waiting.id}": 21,
         f"/inbox/live?tenant={waiting.tenant_id}": 15 + checks,
         f"/decisions/{done.id}": 24,
