@@ -12,7 +12,7 @@ class Limit(NamedTuple):
 
 
 class Lane(NamedTuple):
-    """Reads that the provider limits apart from the rest. A read takes the first lane that it fits."""
+    """Reads that the provider limits apart from the rest. A read counts in each lane that it may take."""
 
     name: str
     limit: Limit

@@ -221,10 +221,9 @@ def quota_draw(book: Rulebook, connection: str | None, calls: int) -> Draw | Non
 
 def lane_calls(book: Rulebook, connection: str | None, paths: Iterable[str], *, again: bool = False) -> Counter[str]:
     """What reading these paths takes of the quotas that a provider has for some of its reads, by quota."""
-    calls = Counter[str]()
-    for other, path in map(split_connection, paths if book.lanes else ()):
-        for name, pattern, takes_rereads in book.lanes.get(other or connection or "", ()):
-            if (takes_rereads or not again) and re.match(pattern, path):
-                calls[name] += 1
-                break
-    return calls
+    return Counter(
+        name
+        for other, path in map(split_connection, paths if book.lanes else ())
+        for name, pattern, takes_rereads in book.lanes.get(other or connection or "", ())
+        if (takes_rereads or not again) and re.match(pattern, path)
+    )

@@ -33,9 +33,9 @@ class ChainContradicted(CannotSign):
 def sign_moved_heads(*, now: datetime) -> None:
     """Raises ChainContradicted for the tenants that it refuses, after it has signed all the others."""
     signed = Checkpoint.objects.filter(tenant=OuterRef("pk")).order_by("-seq").values("hash")[:1]
-    is_due = ~Q(signed=F("current")) | Exists(Unsigned.objects.filter(tenant=OuterRef("pk")))
+    is_due = ~Q(signed=F("current")) | Q(Exists(Unsigned.objects.filter(tenant=OuterRef("pk"))))
     if len(keys.ring().private) > 1:
-        is_due |= ~Exists(Handover.objects.filter(tenant=OuterRef("pk"), next_key_id=keys.id_of(keys.newest())))
+        is_due |= ~Q(Exists(Handover.objects.filter(tenant=OuterRef("pk"), next_key_id=keys.id_of(keys.newest()))))
     tenants = Tenant.objects.alias(
         signed=Coalesce(Subquery(signed), Value(GENESIS)),
         current=Coalesce("chain_head__hash", Value(GENESIS)),

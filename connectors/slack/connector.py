@@ -53,7 +53,7 @@ class Slack(ProviderConnector):
         Lane("users.lookupByEmail", TIER_3, "/people/", takes_rereads=False),
         Lane("users.info", TIER_4, "/people/|/members/"),
         Lane("conversations.replies", TIER_3, "/channels/.*/messages/"),
-        Lane("conversations.info", TIER_3, "/channels/"),
+        Lane("conversations.info", TIER_3, "/channels/(?!.*/messages/)"),
     )
 
     def __init__(self, settings: SlackSettings, guard: Guard) -> None:

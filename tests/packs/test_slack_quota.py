@@ -22,7 +22,7 @@ BRIEFER = {
 }
 
 
-@pytest.mark.parametrize(("people", "minutes"), [(20, 1), pytest.param(150, 8, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize(("people", "minutes"), [(12, 1), pytest.param(150, 13, marks=pytest.mark.thorough)])
 def test_each_method_keeps_to_its_own_limit(desk, time_machine, install_pack, slack, people, minutes):  # noqa: F811
     time_machine.move_to("2030-01-07T09:00:00Z", tick=True)
     desk.file["people"] += [{"email": f"p{n}@acme.test", "name": "P"} for n in range(people - len(desk.file["people"]))]
@@ -35,7 +35,7 @@ def test_each_method_keeps_to_its_own_limit(desk, time_machine, install_pack, sl
     )
 
     run_now(desk, "briefer")
-    desk.wait(seconds=62 * minutes, steps=minutes)
+    desk.wait(seconds=62 * minutes, steps=2 * minutes)
 
     assert len({message["channel"] for message in slack.received}) == len(slack.received) == people - 1
     for method, times in seen.items():
