@@ -19,7 +19,7 @@ from decisions.states import WITH_PEOPLE, State
 from org.compiled import Compiled, Given
 from org.models import Person
 from policy.expressions import ExpressionError
-from policy.review import URGENT
+from policy.priorities import URGENT
 
 Kind = Response.Kind
 LONGEST_REASON = 4_000

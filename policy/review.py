@@ -9,9 +9,9 @@ from policy.definitions import Rule
 from policy.describe import Description
 from policy.elevations import Elevation
 from policy.facts import Ask, Circumstances, World
+from policy.priorities import ROUTINE, URGENT
 from policy.rulebook import Rulebook
 
-URGENT, ROUTINE = 1, 2
 RESTS_ON_DISPUTED = "It rests on a fact that the person has disputed."
 
 

@@ -9,7 +9,7 @@ from decisions import invariants
 from decisions.states import AT_GATE, NEXT, SUCCEEDED, UNCLAIMED, Block, Finding, Part, State
 from org.models import Agent, Tenant
 from policy.models import ActionVersion
-from policy.review import URGENT
+from policy.priorities import URGENT
 from receipts.columns import ExactJSONField, ordered_uuid
 from receipts.models import Receipt
 

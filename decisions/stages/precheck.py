@@ -19,7 +19,7 @@ from policy.describe import Description, validate
 from policy.diff import diff
 from policy.effects import Expectation
 from policy.facts import Ask, Circumstances, World
-from policy.review import URGENT
+from policy.priorities import URGENT
 
 # A worker that paused between its read and its transaction reads again.
 OLDEST_READ = timedelta(seconds=10)

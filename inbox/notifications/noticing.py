@@ -16,7 +16,7 @@ from inbox.notifications.reach import served
 from org.models import Person, Tenant
 from policy import store
 from policy.notifications import Topic
-from policy.review import URGENT
+from policy.priorities import URGENT
 from receipts import bulk
 
 Kind = Notice.Kind

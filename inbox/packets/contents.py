@@ -19,7 +19,7 @@ from inbox.packets.message import Message, message_of
 from inbox.packets.packet import Packet
 from org.access import Permission, may
 from policy.diff import diff
-from policy.review import URGENT
+from policy.priorities import URGENT
 
 
 def contents_context(packet: Packet) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from inbox.queues.place import Place
 from inbox.queues.rows import Row, rows_of
 from org.models import Person
 from policy import store
-from policy.review import ROUTINE, URGENT
+from policy.priorities import ROUTINE, URGENT
 
 PAGE_SIZE = 20
 STRETCH = 250  # decisions that are grouped together

@@ -13,6 +13,7 @@ from connectors import vault
 from connectors.models import Connection
 from decisions import replay
 from decisions.models import Decision
+from org.migrating import quicken
 from policy import store
 from receipts.verifier.chain import verify
 from tests.support.desk import Desk, fresh
@@ -21,10 +22,16 @@ STORED = json.loads((Path(__file__).parent / "0.1.0.json").read_text())
 PACKAGES = ("org", "receipts", "connectors", "policy", "decisions", "inbox")
 
 
+def migrate(targets_in):
+    executor = MigrationExecutor(connection)
+    quicken((migration, False) for migration in executor.loader.graph.nodes.values())
+    executor.migrate(targets_in(executor.loader.graph))
+
+
 @pytest.fixture
 def upgraded(db, shop, time_machine):
     time_machine.move_to(datetime(2027, 1, 2, 12, 5, tzinfo=UTC), tick=True)
-    MigrationExecutor(connection).migrate([(package, "0001_initial") for package in PACKAGES])
+    migrate(lambda graph: [(package, "0001_initial") for package in PACKAGES])
     with connection.cursor() as cursor:
         cursor.execute("SET LOCAL session_replication_role = replica")  # as a restore does: no triggers
         for table, rows in STORED.items():
@@ -35,8 +42,7 @@ def upgraded(db, shop, time_machine):
                 sequence = f"pg_get_serial_sequence('{table}', 'id')"
                 cursor.execute(f"SELECT setval({sequence}, greatest(max(id), nextval({sequence}))) FROM {table}")
         cursor.execute("SET LOCAL session_replication_role = origin; SET CONSTRAINTS ALL IMMEDIATE")
-        executor = MigrationExecutor(connection)
-        executor.migrate(executor.loader.graph.leaf_nodes())
+        migrate(lambda graph: graph.leaf_nodes())
         cursor.execute("SET CONSTRAINTS ALL DEFERRED")
     Connection.objects.update(secrets=vault.encrypt({}))  # the key that they were stored under is not kept
     store._activated.cache_clear()  # other tests have had activations with these ids
