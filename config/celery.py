@@ -32,8 +32,6 @@ app.conf.update(
         "calibrate": {"task": "decisions.calibrate", "schedule": 15, "options": {"expires": 15}},
         "disputes": {"task": "decisions.disputes", "schedule": 60, "options": {"expires": 60}},
         "check_providers": {"task": "decisions.check_providers", "schedule": 10, "options": {"expires": 10}},
-        "audit": {"task": "inbox.audit", "schedule": 5, "options": {"expires": 5}},
-        "tally": {"task": "inbox.tally", "schedule": 5, "options": {"expires": 5}},
         "checkpoint": {"task": "receipts.checkpoint", "schedule": 300, "options": {"expires": 300}},
     },
 )

@@ -1,4 +1,4 @@
-"""Starts the jobs that look for work: each second while anything is being written, and seldom while nothing is."""
+"""Starts the jobs that look for work: often while anything is being written, and seldom while nothing is."""
 
 import time
 from math import inf
@@ -6,24 +6,32 @@ from math import inf
 from celery import current_app, shared_task
 from django.db import Error, connection
 
-JOBS = ("decisions.sweep", "decisions.run_agents", "inbox.notify", "decisions.import_tools")
+# Seconds between starts, when busy and when idle. While nothing is written, only the clock can make work due.
+JOBS = {
+    "decisions.sweep": (1, 4),
+    "decisions.run_agents": (1, 4),
+    "inbox.notify": (1, 4),
+    "decisions.import_tools": (1, 4),
+    "inbox.audit": (5, 30),
+    "inbox.tally": (5, 30),
+}
 BUSY_FOR_S = 10
-# With ticks a second apart, that is every fourth. Only the clock can make work due while nothing is written.
-IDLE_GAP_S = 3.5
+EARLY_S = 0.5  # ticks are only about a second apart
 
 
 class Pace:
     def __init__(self) -> None:
         self._last_write: str | None = None
-        self._written_at = self._started_at = -inf
+        self._written_at = -inf
+        self._started_at = dict.fromkeys(JOBS, -inf)
 
-    def is_due(self, last_write: str | None, now_s: float) -> bool:
+    def due(self, last_write: str | None, now_s: float) -> list[str]:
         if last_write is None or last_write != self._last_write:
             self._last_write, self._written_at = last_write, now_s
-        if now_s - self._written_at > BUSY_FOR_S and now_s - self._started_at < IDLE_GAP_S:
-            return False
-        self._started_at = now_s
-        return True
+        is_idle = now_s - self._written_at > BUSY_FOR_S
+        names = [name for name, gaps_s in JOBS.items() if now_s + EARLY_S >= self._started_at[name] + gaps_s[is_idle]]
+        self._started_at |= dict.fromkeys(names, now_s)
+        return names
 
 
 _pace = Pace()
@@ -41,6 +49,5 @@ def last_write() -> str | None:
 
 @shared_task(name="config.tick")
 def tick() -> None:
-    if _pace.is_due(last_write(), time.monotonic()):
-        for name in JOBS:
-            current_app.send_task(name, expires=5, ignore_result=True)
+    for name in _pace.due(last_write(), time.monotonic()):
+        current_app.send_task(name, expires=5, ignore_result=True)

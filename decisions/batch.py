@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 from uuid import UUID, uuid4
 
 from django.db import models, transaction
@@ -75,6 +75,8 @@ responses_to = Compiled(
 _locked_by_id = Compiled(lambda: _for_update(Decision.objects.filter(among("id", "ids")).order_by("id")))
 
 Row = TypeVar("Row", Attempt, Precheck, Response)
+# A function is called inside the transaction.
+Chosen: TypeAlias = "QuerySet[Decision] | list[UUID] | Callable[[], list[UUID]]"
 Results = Sequence[tuple[Decision, Any]]
 
 
@@ -319,16 +321,16 @@ def _for_update(decisions: QuerySet[Decision], *, skip_locked: bool = False) -> 
     return decisions.select_related("agent").select_for_update(skip_locked=skip_locked, of=["self"], no_key=True)
 
 
-def lock(decisions: QuerySet[Decision] | list[UUID], *, skip_locked: bool = False) -> list[Decision]:
+def lock(decisions: Chosen, *, skip_locked: bool = False) -> list[Decision]:
+    if callable(decisions):
+        decisions = decisions()
     if isinstance(decisions, list):
-        return _locked_by_id(ids=decisions)
+        return _locked_by_id(ids=decisions) if decisions else []
     return list(_for_update(decisions, skip_locked=skip_locked))
 
 
 @contextmanager
-def locked(
-    decisions: QuerySet[Decision] | list[UUID], *, skip_locked: bool = False, until_steady: bool = False
-) -> Iterator[Batch]:
+def locked(decisions: Chosen, *, skip_locked: bool = False, until_steady: bool = False) -> Iterator[Batch]:
     """One transaction. Locks are taken in one order: decisions, rulebooks, targets, chains."""
     with transaction.atomic():
         rows = lock(decisions, skip_locked=skip_locked)

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from django.db.models import Q
-
 from decisions import turns
 from decisions.batch import Batch, Call
+from decisions.due import Lane
 from decisions.loop import Loop
 from org.models import Tenant
 from policy import store
@@ -28,13 +27,12 @@ class Engine(Loop[Call]):
         self._left_some = bool(busy) or room <= 0
         self._may_be_work |= room > 0 and picked >= room
 
-    def _busy_actions(self) -> Q:
-        busy = Q()
+    def _busy_actions(self) -> set[Lane]:
+        busy: set[Lane] = set()
         for (tenant_id, name), calls in Counter(call.line for call in self._out).items():
             if calls >= BUSY_CONNECTION:
                 actions = store.current(Tenant.objects.get(pk=tenant_id)).actions.values()
-                names = [action.name for action in actions if name in action.definition.connections]
-                busy |= Q(tenant=tenant_id, action__in=names)
+                busy |= {(tenant_id, action.name) for action in actions if name in action.definition.connections}
         return busy
 
     def _start(self, batches: Iterable[Batch]) -> int:

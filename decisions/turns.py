@@ -2,17 +2,17 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import timedelta
+from functools import partial
 from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db import InterfaceError, OperationalError
-from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from decisions import faults, rationing
-from decisions.batch import LEASE, Batch, Call, locked
+from decisions import due, faults, rationing
+from decisions.batch import LEASE, Batch, Call, Chosen, locked
 from decisions.logs import without_message
 from decisions.models import Decision, Escalation
 from decisions.stages import claim, compensate, gate, gather, outcome, reconcile, route, send, shadow, verify
@@ -45,17 +45,19 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-def pick(limit: int, *, leaving: Q) -> Iterator[Batch]:
+def pick(limit: int, *, leaving: Collection[due.Lane] = ()) -> Iterator[Batch]:
     """Yields each batch as it commits, so that trouble with a later one loses none of its calls."""
-    due = Decision.objects.filter(next_action_at__lte=timezone.now()).exclude(leaving)
-    oldest = due.order_by("next_action_at")[:limit]
-    return _together_or_alone(
-        _pick, oldest, lambda: [(each, due.filter(pk=each)) for each in oldest.values_list("id", flat=True)]
-    )
+    now = timezone.now()
+    choose = partial(due.take, limit, now, leaving)
+
+    def one_by_one() -> list[tuple[UUID, Chosen]]:
+        return [(each, Decision.objects.filter(pk=each, next_action_at__lte=now)) for each in choose()]
+
+    return _together_or_alone(_pick, choose, one_by_one)
 
 
-def _pick(due: QuerySet[Decision]) -> Batch:
-    with locked(due, skip_locked=True) as batch:
+def _pick(chosen: Chosen) -> Batch:
+    with locked(chosen, skip_locked=True) as batch:
         # Claims first: they take targets, which come before meters in the order of locks.
         by_stage: dict[Stage, list[Decision]] = {claim.begin: []}
         for decision in batch.decisions.values():

@@ -100,11 +100,15 @@ class Decision(models.Model):
         constraints = invariants.DECISION_CONSTRAINTS
         triggers = invariants.DECISION_TRIGGERS
         indexes = [
-            models.Index(name="decision_due", fields=["next_action_at"], condition=Q(next_action_at__isnull=False)),
+            models.Index(
+                name="decision_lanes",
+                fields=["tenant", "action", "next_action_at"],
+                condition=Q(next_action_at__isnull=False),
+            ),
             models.Index(name="decision_children", fields=["parent"], condition=Q(parent__isnull=False)),
             models.Index(name="decision_recent", fields=["tenant", "-id"]),
             models.Index(name="decision_open", fields=["tenant", "state", "deadline"], condition=Q(closed_at=None)),
-            models.Index(name="decision_waiting", fields=["tenant", "target"], condition=Q(state=State.READY)),
+            models.Index(name="decision_line", fields=["tenant", "target", "id"], condition=Q(state=State.READY)),
             models.Index(name="decision_repeats", fields=["repeat_hash", "closed_at"]),
             models.Index(
                 name="decision_overruled",

@@ -57,7 +57,6 @@ def run_for_real(desk, number):
 
 def precheck_ms(desk):
     """Both transactions of one proposal's first pre-check, without the provider's read between them."""
-    from django.db.models import Q
 
     from decisions import turns
 
@@ -65,7 +64,7 @@ def precheck_ms(desk):
     for _ in range(SAMPLES):
         desk.call("bot", "POST", "/decisions/batch", {"proposals": proposals(desk, 1)})
         started = time.perf_counter()
-        [[read]] = (batch.calls for batch in turns.pick(1, leaving=Q()))
+        [[read]] = (batch.calls for batch in turns.pick(1))
         picking = time.perf_counter() - started
         read.result = read.run()
         started = time.perf_counter()

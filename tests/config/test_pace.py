@@ -5,23 +5,25 @@ import sys
 
 from config.ticking import Pace
 
+SWEEP = "decisions.sweep"
+
 
 def test_jobs_start_each_second_after_a_write_and_every_fourth_when_idle():
     pace = Pace()
 
-    started = [second for second in range(32) if pace.is_due("first" if second < 28 else "next", second)]
+    started = [second for second in range(32) if SWEEP in pace.due("first" if second < 28 else "next", second)]
 
     assert started == [*range(11), 14, 18, 22, 26, 28, 29, 30, 31]
 
 
 def test_a_silent_database_is_not_taken_for_an_idle_one():
     pace = Pace()
-    assert all(pace.is_due(None, second) for second in range(20))
+    assert all(SWEEP in pace.due(None, second) for second in range(20))
 
 
-def test_a_command_starts_without_the_heavy_libraries():
-    code = "import django, sys; django.setup(); print(*sys.modules)"
-    environment = {"DJANGO_SETTINGS_MODULE": "config.settings", "PYTHONPATH": ":".join(sys.path)}
+def test_the_token_command_starts_without_the_heavy_libraries():
+    code = "import django, sys; django.setup(); import org.management.commands.token; print(*sys.modules)"
+    environment = {"DJANGO_SETTINGS_MODULE": "config.org_settings", "PYTHONPATH": ":".join(sys.path)}
 
     loaded = subprocess.check_output([sys.executable, "-P", "-c", code], env=environment, text=True).split()
 

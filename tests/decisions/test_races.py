@@ -5,7 +5,6 @@ from functools import partial
 
 import pytest
 from django.db import connection
-from django.db.models import Q
 
 from decisions import batch, faults, holds, turns
 from decisions.engine import Engine
@@ -168,7 +167,7 @@ def test_a_paused_workers_result_is_recorded_against_its_own_attempt(desk):
 def test_a_rejection_during_the_claims_read_wins(desk):
     order, decision = desk.refund()
     desk.respond(decision, "approve")
-    [picked] = turns.pick(1, leaving=Q())
+    [picked] = turns.pick(1)
     [read] = picked.calls
     read.result = read.run()
 

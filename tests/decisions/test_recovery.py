@@ -4,7 +4,6 @@ import time
 
 import pytest
 from django.db import OperationalError, connection
-from django.db.models import Q
 from django.test.utils import CaptureQueriesContext
 
 from decisions import engine, faults, turns
@@ -19,7 +18,7 @@ def one_turn(calls=None):
     """Picks, or makes these calls and takes their results. Dropping what it returns is a worker's death."""
     for call in calls or ():
         call.result = call.run()
-    batches = turns.finish(calls) if calls else turns.pick(100, leaving=Q())
+    batches = turns.finish(calls) if calls else turns.pick(100)
     return [call for batch in batches for call in batch.calls]
 
 
