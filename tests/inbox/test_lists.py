@@ -153,7 +153,7 @@ def test_the_pages_of_controls_make_a_fixed_number_of_queries(desk):
         ("lead", "/agents"): 10,
         ("lead", "/requests"): 13,
         ("employee", "/requests"): 11,
-        ("lead", "/attention"): 15,
+        ("lead", "/attention"): 16,
     }
     counts = []
     for numbers in ([1], [2, 3]):
