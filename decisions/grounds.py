@@ -47,7 +47,9 @@ def log_access(batch: Batch, access: DataAccess, records: Iterable[Any]) -> None
     facts = Fact.objects.filter(tenant=access.tenant_id, id__in=listed_in(records))
     subjects = dict(facts.values_list("id", "person__email"))
     readers = [FactReader(fact_id=each, agent_id=access.agent_id, at=batch.now) for each in sorted(subjects)]
-    FactReader.objects.bulk_create(readers, update_conflicts=True, update_fields=["at"], unique_fields=["pk"])
+    FactReader.objects.bulk_create(
+        readers, update_conflicts=True, update_fields=["at"], unique_fields=["fact", "agent"]
+    )
     alike = {name: getattr(access, name) for name in ("tenant_id", "agent_id", "action", "target", "purpose", "at")}
     batch.insert(access)
     for email in sorted(set(subjects.values()) - {access.subject}):

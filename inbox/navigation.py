@@ -15,6 +15,7 @@ from inbox.audit import health
 from inbox.audit.access import AUDIT
 from inbox.controls import switches
 from inbox.controls.switches import Level, Position, Scope
+from inbox.me import disputes
 from inbox.queues import lists
 from inbox.runs import starting
 from inbox.viewer import viewer_of
@@ -42,6 +43,8 @@ DESTINATIONS: tuple[Destination, ...] = (
     Destination("Activity", "activity", Permission.SEE_ACTIVITY),
     Destination("Insights", "insights", Permission.SEE_ACTIVITY),
     Destination("Questions", "questions", None, lambda person: advice.waiting_for(person).count(), _is_an_expert),
+    Destination("Me", "me", None),
+    Destination("Disputes", "disputes", None, disputes.count, disputes.has_any),
     Destination("Requests", "requests", None, human_requests.count),
     Destination("Standing", "standing", Permission.SEE_STATUS),
     Destination("Agents", "agents", Permission.SEE_STATUS),

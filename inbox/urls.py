@@ -27,6 +27,7 @@ urlpatterns = [
     path("", include("inbox.audit.urls")),
     path("", include("inbox.connect.urls")),
     path("", include("inbox.insights.urls")),
+    path("", include("inbox.me.urls")),
     path("", include("inbox.notifications.urls")),
     path("", include("inbox.queues.urls")),
     path("", include("inbox.runs.urls")),

@@ -19,7 +19,7 @@ from inbox.me.discretion import Discretion
 from inbox.summaries import Summary, with_wording
 from org.models import Person
 from policy import store
-from policy.definitions import ActionDefinition
+from policy.definitions import ActionDefinition, Class
 
 MOST_SEARCHED = 2_000  # for one page, so that a long history costs no more than a short one
 RETRACTED = wording.Words("Retracted", "warning", "It was done, and then taken back.")
@@ -50,11 +50,12 @@ class Action:
 
     @cached_property
     def hidden_because(self) -> str:
-        asker = (self.decision.proposal.get("requested_by_human") or {}).get("person_id")
-        request = self.decision.request
-        if (request and request.person_id != self.person.id) or (asker and not request):
+        decision = self.decision
+        if decision.request:
+            return "" if decision.request.person_id == self.person.id else IN_CONFIDENCE
+        if decision.proposal.get("requested_by_human") and decision.policy_class in (Class.HUMAN_ONLY, Class.DENY):
             return IN_CONFIDENCE
-        return ANOTHERS if self.decision.subject not in ("", self.person.email) else ""
+        return ANOTHERS if decision.subject not in ("", self.person.email) else ""
 
     @cached_property
     def reason(self) -> str:
@@ -121,9 +122,7 @@ def shown_to(person: Person, decisions: list[Decision]) -> list[Action]:
     by_decision = {each.decision_id: each for each in disputes.select_related("resolver")}
     marked = Event.objects.filter(decision__in=[each for each in decisions if each.outcome], person=person)
     marks = dict(marked.filter(kind__in=MARKS).values_list("decision", "kind"))
-    return [
-        Action(person, each, by_decision.get(each.id), MARKS.get(marks.get(each.id, ""), "")) for each in decisions
-    ]
+    return [Action(person, each, by_decision.get(each.id), MARKS.get(marks.get(each.id, ""), "")) for each in decisions]
 
 
 def page(person: Person, size: int, before: UUID | None = None, words: Iterable[str] = ()) -> Page:

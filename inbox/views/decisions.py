@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
@@ -18,6 +18,7 @@ from inbox.accounts import freshness, kept_notes
 from inbox.admin import corrections
 from inbox.finding import find, whole_decisions
 from inbox.forms import AnswerForm, complaint
+from inbox.me.links import own_action
 from inbox.packets import notices
 from inbox.packets.packet import Packet
 from inbox.packets.page import RESULT, packet_context
@@ -87,7 +88,12 @@ def inbox_item(request: HttpRequest, person: Person, decision_id: UUID) -> HttpR
 @require_http_methods(["GET", "HEAD", "POST"])
 @page()
 def decision(request: HttpRequest, person: Person, decision_id: UUID) -> HttpResponse:
-    packet, refused = Packet(*find(request, person, whole_decisions, decision_id)), None
+    try:
+        packet, refused = Packet(*find(request, person, whole_decisions, decision_id)), None
+    except Http404:
+        if request.method != "POST" and (own := own_action(request, decision_id)):
+            return redirect("my_action", own)
+        raise
     if request.method == "POST":
         refused = _answer(request, packet)
         if refused is None:

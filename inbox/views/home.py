@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
 from decisions import advice
@@ -18,7 +18,7 @@ def home(request: HttpRequest, person: Person) -> HttpResponse:
         return redirect(destinations[0].url_name)
     if advice.waiting_for(person).exists():  # an expert needs no role
         return redirect("questions")
-    return render(request, "welcome.html", {"person": person})
+    return redirect("me")
 
 
 @require_POST

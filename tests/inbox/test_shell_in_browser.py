@@ -94,7 +94,7 @@ def tour(tab):
     sign_in(tab, ada.email, "not the password")
     yield "sign-in refused"
     sign_in(tab, ada.email, PASSWORD)
-    yield "welcome"
+    yield "their own page"
     for path in ("/password", "/logout", "/setup/old", "/sample/queue"):
         tab.goto(path)
         yield path

@@ -113,12 +113,13 @@ def test_home_leads_to_the_first_permitted_page(client, role, landing):
     assert client.get("/").url == landing
 
 
-def test_someone_with_no_role_is_welcomed_with_their_name_as_text(client):
+def test_someone_with_no_role_lands_on_their_own_page_with_their_name_as_text(client):
     Person.objects.update(name="<b>Ada</b>")
 
-    response = client.get("/")
+    response = client.get("/", follow=True)
 
-    assertContains(response, "Welcome, &lt;b&gt;Ada&lt;/b&gt;")
+    assert response.redirect_chain == [("/me", 302)]
+    assertContains(response, "about you, &lt;b&gt;Ada&lt;/b&gt;")
     assertNotContains(response, "<b>")
     assertNotContains(response, "<nav")
 

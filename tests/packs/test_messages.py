@@ -37,6 +37,7 @@ def test_a_message_is_sent_once_then_retracted_in_sight_and_corrected(desk, chat
         chat.fail_next(Fault.LOSE_REPLY, None, Fault.LOSE_REPLY)  # the message, its retraction, and the correction
         decision = sent(desk, action, to)
         assert (decision.state, texts(chat, to)) == ("verified", ["How is it going?"])
+        assert chat.to(to)[0].words.endswith(f"/decisions/{decision.id}|See the receipt>")
         chat.say(to, "Why do you ask?")
 
         desk.answer(decision, "undo")

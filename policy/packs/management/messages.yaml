@@ -22,7 +22,10 @@ shared:
     require:
       - {that: world.person.active, else: Their Slack account is deactivated.}
       - {that: '!world.person.guest', else: "They are a guest in Slack, and this is for colleagues."}
-    write: {method: POST, path: "/channels/{world.person.id}/messages", body: '{"text": params.text}'}
+    write:
+      method: POST
+      path: "/channels/{world.person.id}/messages"
+      body: '{"text": params.text, "receipt": "/decisions/" + key}'
     lookup: {path: "/channels/{world.person.id}/sent/{key}?since={now}"}
     read_back: {message: "/channels/{result.channel}/messages/{result.ts}"}
     expect: [after.message.key == key]
