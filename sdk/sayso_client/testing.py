@@ -44,6 +44,7 @@ class FakeSayso:
 
     def __init__(self, *, approve_all: bool = False) -> None:
         self.proposals: list[Proposal] = []
+        self.facts: dict[str, dict[str, Any]] = {}  # as they were sent, by key
         self.is_down = False
         self._approves_all = approve_all
         self._answers: dict[str, deque[_Answer]] = defaultdict(deque)
@@ -93,11 +94,22 @@ class FakeSayso:
         match request.url.path.split("/")[3:]:
             case ["actions", _]:
                 return httpx2.Response(200, json={})
+            case ["facts"]:
+                fact = self.facts.setdefault(request.headers["Idempotency-Key"], body | {"id": str(uuid4())})
+                return httpx2.Response(200, json={"id": fact["id"]})
+            case ["facts", "read"]:
+                return httpx2.Response(200, json={"facts": self._standing(body["person"]), "next": None})
             case ["decisions"] if request.method == "POST":
                 return self._propose(request.headers["Idempotency-Key"], body)
             case ["decisions", decision_id, *verb]:
                 return self._act(next(each for each in self.proposals if each.id == decision_id), verb, body)
         return _problem(404, "The fake has no such route.")
+
+    def _standing(self, person: str) -> list[dict[str, Any]]:
+        retracted = {fact["retracts"] for fact in self.facts.values()}
+        theirs = (fact for fact in reversed(self.facts.values()) if fact["person"] == person)
+        shown = ("id", "text", "source")
+        return [{name: fact[name] for name in shown} for fact in theirs if fact["id"] not in retracted]
 
     def _propose(self, key: str, body: dict[str, Any]) -> httpx2.Response:
         asked = (body["action"], body["params"], body.get("case"))

@@ -29,7 +29,7 @@ def test_a_disputed_fact_reaches_no_agent_by_any_way(staff, desk):
 
     staff.dispute(fact)
 
-    desk.answer(Decision.objects.get(state="awaiting_human"), "reject", reason="No.")
+    desk.answer(Decision.objects.filter(state="awaiting_human").first(), "reject", reason="No.")
     assert "since been disputed" in Run.objects.get(id=run.id).reason
     ways = [staff.read(), desk.call("bot", "POST", "/reads", READ)]
     ways.append(desk.call("bot", "GET", f"/decisions/{approved_read.id}/records"))
