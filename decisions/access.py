@@ -121,7 +121,9 @@ def escalations(person: Person) -> QuerySet[Escalation]:
     items = Escalation.objects.filter(tenant=person.tenant_id)
     if may(person, Permission.OVERSEE):
         return but_withheld(items, person, "decision")
-    return items.filter(Q(decision__in=visible(person)) | Q(decision=None, addressee=person.email))
+    # Not `decision__in`, which beside an OR would read every decision that they may see.
+    is_theirs = Exists(visible(person).filter(id=OuterRef("decision")))
+    return items.filter(is_theirs | Q(decision=None, addressee=person.email))
 
 
 def questions(person: Person) -> QuerySet[Question]:

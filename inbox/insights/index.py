@@ -86,15 +86,15 @@ def newest(tenant_id: UUID, wanted: QuerySet[Decision], indexed: Q, before: UUID
     edge = min(edge, _first_uncounted())
     found = list(wanted.filter(id__lt=before, id__gte=edge)[:count])
     if len(found) < count:
-        far = _nth_newest(Decision.objects.filter(tenant=tenant_id, id__lt=edge), NEAR) or UUID(int=0)
+        far = _nth_newest(Measured.objects.filter(pk__lt=edge), NEAR) or UUID(int=0)
         candidates = Measured.objects.filter(indexed, tenant=tenant_id)
         for stretch in (candidates.filter(pk__lt=edge, pk__gte=far), candidates.filter(pk__lt=far)):
             found += _among(wanted, stretch, count - len(found)) if len(found) < count else []
     return found
 
 
-def _nth_newest(decisions: QuerySet[Decision], place: int) -> UUID | None:
-    return next(iter(decisions.order_by("-id").values_list("id", flat=True)[place : place + 1]), None)
+def _nth_newest(rows: QuerySet[Decision] | QuerySet[Measured], place: int) -> UUID | None:
+    return next(iter(rows.order_by("-pk").values_list("pk", flat=True)[place : place + 1]), None)
 
 
 def _first_uncounted() -> UUID:
