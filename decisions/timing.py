@@ -7,6 +7,12 @@ from decisions.models import Decision
 
 # For a wait that another decision's closing normally ends at once.
 FALLBACK_POLL = timedelta(seconds=5)
+LONGEST_POLL = timedelta(minutes=1)
+
+
+def next_look_at_target(batch: Batch, decision: Decision) -> datetime:
+    """Ever more seldom, or a long line's looking would crowd out the work that shortens it."""
+    return batch.now + min(max(FALLBACK_POLL, (batch.now - decision.moved_at) / 2), LONGEST_POLL)
 
 
 def backoff(batch: Batch, decision: Decision, *, first_s: float, longest_s: float) -> datetime:

@@ -9,7 +9,7 @@ from decisions.models import Attempt, Decision, Precheck
 from decisions.stages import disclose, group, precheck, route, send, undo, waiting
 from decisions.stages.precheck import Checked
 from decisions.states import State
-from decisions.timing import FALLBACK_POLL
+from decisions.timing import FALLBACK_POLL, next_look_at_target
 from policy.effects import Expectation
 from policy.precheck import PAUSES
 
@@ -43,7 +43,7 @@ def take_targets(batch: Batch, decisions: Sequence[Decision]) -> list[Decision]:
     held = holds.take(decisions)
     for decision in decisions:
         if decision.id not in held:
-            wait_in_line(batch, decision, until=batch.now + FALLBACK_POLL)
+            wait_in_line(batch, decision, until=next_look_at_target(batch, decision))
     return [decision for decision in decisions if decision.id in held]
 
 

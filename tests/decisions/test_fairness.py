@@ -1,8 +1,11 @@
 """One tenant's backlog is not in front of another's work."""
 
+from datetime import timedelta
+
 from django.utils import timezone
 
 from decisions import due
+from tests.support.desk import fresh
 
 
 def backlog(desk, count, action="order.tag"):
@@ -19,3 +22,19 @@ def test_lanes_with_little_due_go_first_and_backlogs_take_turns(desk, other_desk
     later = backlog(other_desk, due.FEW + 2)
 
     assert {due.take(2, timezone.now())[1] for _ in range(40)} == {ours[0], later[0]}
+
+
+def test_a_long_wait_for_a_target_looks_seldom_and_still_ends_when_it_is_free(desk):
+    script = {"name": "deploy"}
+    holder = desk.answer(desk.propose("script.run", script))
+    assert desk.call("bot", "POST", f"/decisions/{holder.id}/claim", {}).status_code == 200
+    desk.change_action("order.tag", target='"script:deploy"')
+    order, decision = desk.tag()
+    desk.answer(decision)
+
+    desk.wait(minutes=3)
+
+    assert fresh(decision).next_action_at - timezone.now() > timedelta(seconds=50)
+    assert desk.call("bot", "POST", f"/decisions/{holder.id}/report", {"result": "applied"}).status_code == 200
+    desk.work()
+    assert (fresh(decision).state, len(desk.shop.effects(order))) == ("verified", 1)
