@@ -16,6 +16,8 @@ MANAGED = {
     "clear_mfa": "remove a person's lost passkeys, authenticator app and recovery codes",
     "export": "sign a checkpoint and write a tenant's receipts",
     "receipts": "print a tenant's receipts, without personal values unless an incident allows them",
+    "erase": "erase a person's values, after a preview",
+    "hold": "place, list or release legal holds",
     "replay": "run stored pre-checks again, and fail if an answer differs",
     "tools": "show the tools of a tenant's MCP servers, and where each stands",
     "public_key": "print the key that checks this install's checkpoints",

@@ -31,6 +31,7 @@ from decisions.models import (
     Snapshot,
     SpotCheck,
 )
+from decisions.refusals import Erased
 from decisions.snapshots import Snapshots
 from decisions.stages import record, sample
 from decisions.states import AT_GATE, NEXT, STOPPED, IllegalTransition, State
@@ -346,6 +347,8 @@ def locked(decisions: Chosen, *, skip_locked: bool = False, until_steady: bool =
 def on_request(decision_id: UUID, case: QuerySet[Decision] | None = None) -> Iterator[tuple[Batch, Decision]]:
     """A batch of one, or of its whole `case`, for a page or an API call whose access is already checked."""
     with locked([decision_id] if case is None else case, until_steady=case is not None) as batch:
+        if batch.decisions[decision_id].erased_at:
+            raise Erased
         yield batch, batch.decisions[decision_id]
     if batch.leaves_work:
         wakeups.after_commit()

@@ -1,7 +1,7 @@
 """What happened in the last day to proposals like these."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 
 from decisions.models import Decision
 from decisions.states import STOPPED, SUCCEEDED, Finding, State
+from decisions.veils import veiled
 from org.compiled import Compiled, Given, among
 from policy.describe import Description
 from policy.rulebook import Rulebook
@@ -46,13 +47,21 @@ class Recent:
         if not described:
             return
         since = now - MEMORY
+        plain: dict[str, str] = {}  # by the form in which an erased decision keeps it
+
+        def forms(values: Iterable[str]) -> set[str]:
+            plain.update(found := {veiled(each): each for each in values})
+            return {*found, *found.values()}
+
         rows = _recent(
             tenants={decision.tenant_id for decision, _ in described},
-            hashes={decision.repeat_hash for decision, _ in described},
-            unrepeatable={each.repeat_hash for each, found in described if not found.action.definition.repeatable},
-            targets={found.target for _, found in described},
+            hashes=forms(decision.repeat_hash for decision, _ in described),
+            unrepeatable=forms(each.repeat_hash for each, found in described if not found.action.definition.repeatable),
+            targets=forms(found.target for _, found in described),
             since=since,
         )
+        for row in rows:
+            row.repeat_hash, row.target = (plain.get(each, each) for each in (row.repeat_hash, row.target))
         for row in sorted(rows, key=lambda row: row.closed_at or now, reverse=True):
             if row.overruled_at and row.overruled_at > since:
                 self._overruled[row.tenant_id, row.action, row.target or row.repeat_hash].append(row)
@@ -64,7 +73,8 @@ class Recent:
         if decision.digest or decision.editors:
             return None
         overruled = self._overruled[decision.tenant_id, decision.action, described.target]
-        same = (row for row in overruled if row.fingerprint == decision.fingerprint and row.state == State.REJECTED)
+        rejected = (row for row in overruled if row.state == State.REJECTED)
+        same = (row for row in rejected if row.fingerprint in (decision.fingerprint, veiled(decision.fingerprint)))
         return next((" ".join(row.reasons) for row in same), None)
 
     def precedents(self, decision: Decision, described: Description, book: Rulebook) -> list[str]:

@@ -23,6 +23,11 @@ class AlreadyAnswered(TooLate):
     """The same person gave the same answer before, as with a double tap."""
 
 
+class Erased(TooLate):
+    def __init__(self) -> None:
+        super().__init__("The details of this decision were erased, so nothing more can be done with it.")
+
+
 class KeyReused(Refusal):
     status = 422
 

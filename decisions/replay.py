@@ -49,7 +49,9 @@ class Stored:
 
 
 def prechecks_of(tenant: Tenant) -> QuerySet[Precheck]:
-    return Precheck.objects.filter(decision__tenant=tenant)
+    """But for those from which an erasure has taken something."""
+    whole = Precheck.objects.filter(decision__tenant=tenant, decision__erased_at=None)
+    return whole.exclude(decision__struck_at__isnull=False, inputs__startswith='{"struck":')
 
 
 def load(tenant: Tenant, rows: QuerySet[Precheck], *columns: str) -> Iterator[Stored]:
@@ -146,7 +148,7 @@ def first_prechecks(tenant: Tenant, since: datetime) -> QuerySet[Precheck]:
     """For each agent's proposal since then, the first pre-check that reached the rules."""
     judged = Precheck.objects.exclude(digest="")
     earlier = judged.filter(decision=OuterRef("decision"), id__lt=OuterRef("id"))
-    mine = judged.filter(decision__tenant=tenant, decision__created_at__gte=since, decision__parent=None)
+    mine = prechecks_of(tenant).exclude(digest="").filter(decision__created_at__gte=since, decision__parent=None)
     return mine.exclude(Exists(earlier))
 
 

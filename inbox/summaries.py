@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Left
 
+from decisions import veils
 from decisions.models import Decision
 from decisions.states import UNCLAIMED, Part, State
 from inbox.display import money, wording
@@ -84,6 +85,8 @@ def masked_row(decision: Decision, action: Action | None) -> Decision:
     if action and decision.target and is_target_a_detail(action):
         opening = re.match(r"[\"']([\w :/-]*)[\"']", action.definition.target or "")
         shown["target"] = f"{opening[1] if opening else ''}{HIDDEN}"
+    if decision.target.startswith(veils.MARK):
+        shown["target"] = ""
     if all(loaded[name] == text for name, text in shown.items()):
         return decision
     vars(decision := copy(decision)).update(shown)

@@ -5,8 +5,10 @@ from typing import Any
 from celery import shared_task
 from celery.signals import worker_shutting_down
 
+from decisions.erasure import upkeep as erasures
 from inbox.audit import upkeep
 from inbox.insights import tallying
+from inbox.erasure.tables import CATALOGUE
 from inbox.notifications.courier import Courier
 
 courier = Courier()
@@ -25,6 +27,9 @@ def audit() -> None:
 @shared_task(name="inbox.tally")
 def tally() -> None:
     tallying.catch_up(patience_s=3)
+@shared_task(name="inbox.erase")
+def erase() -> None:
+    erasures.run(CATALOGUE)
 
 
 @worker_shutting_down.connect

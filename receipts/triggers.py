@@ -1,6 +1,7 @@
 """Triggers for tables whose rows are history."""
 
 import pgtrigger
+from django.db.models import Model
 
 ERASING = "sayso.erasure"  # a setting, which names the receipt that this transaction has sealed
 
@@ -28,6 +29,10 @@ def erasable(*columns: str, tenant: str = "OLD.tenant_id") -> list[pgtrigger.Tri
     """
     changes = pgtrigger.Update | pgtrigger.Delete
     return [pgtrigger.Trigger(name="append_only", when=pgtrigger.Before, operation=changes, func=guard), no_truncate()]
+
+
+def is_history(model: type[Model]) -> bool:
+    return any(trigger.name == "append_only" for trigger in getattr(model._meta, "triggers", ()))
 
 
 def no_truncate() -> pgtrigger.Trigger:

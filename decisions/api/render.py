@@ -20,6 +20,7 @@ def as_json(decision: Decision) -> dict[str, Any]:
         "state": decision.state,
         "closed": decision.closed,
         "uncertain": decision.uncertain,
+        "erased": decision.erased_at is not None,
         "version": version_of(decision),
         "action": decision.action,
         "mode": mode_of(decision),

@@ -250,6 +250,7 @@ class Decision(BaseModel):
     state: State
     closed: bool
     uncertain: bool
+    erased: bool
     version: str
     action: str
     mode: Mode | None

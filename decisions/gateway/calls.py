@@ -14,6 +14,7 @@ from decisions.models import Decision, Undelivered
 from decisions.refusals import Refusal
 from decisions.stages import gather
 from decisions.stages.propose import draft, propose
+from decisions.veils import veiled
 from org.models import Agent
 from policy import ijson
 from policy.actions import Action
@@ -89,7 +90,8 @@ def _propose(agent: Agent, action: Action, params: dict[str, Any], key: str | No
 
 
 def _unfinished(fingerprint: str) -> Decision | None:
-    row = Undelivered.objects.select_related("decision").filter(pk=fingerprint).first()
+    rows = Undelivered.objects.select_related("decision").filter(pk__in=(fingerprint, veiled(fingerprint)))
+    row = rows.order_by("decision").last()
     if row is None:
         return None
     closed_at = outcomes.chain_from(row.decision)[-1].closed_at

@@ -11,7 +11,7 @@ from policy.routines.steps import candidates_of, proposal_of
 
 
 def is_replayable(run: Run) -> bool:
-    return "signals_hash" in run.findings
+    return "signals_hash" in run.findings and not run.struck_at
 
 
 def differences(run: Run) -> list[str]:

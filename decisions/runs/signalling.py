@@ -11,6 +11,7 @@ from django.db.models import Q
 from decisions.models import Pursuit, RaisedSignal, Run, RunRead
 from decisions.runs import receipts, stamps
 from decisions.runs.turn import Turn
+from decisions.veils import veiled
 from org.models import Agent
 from policy.expressions import ExpressionError
 from policy.routines.definitions import Routine
@@ -98,10 +99,11 @@ def _not_raised_lately(turn: Turn, signals: list[Derived]) -> dict[int, RaisedSi
         return rows
     # Two runs of one agent take turns here, or both would raise the same signal.
     Agent.objects.select_for_update(no_key=True).get(pk=run.agent_id)
-    earlier = RaisedSignal.objects.filter(key__in=[row.key for row in rows.values()], practice__in={False, practice})
+    keys = [form for row in rows.values() for form in (row.key, veiled(row.key))]
+    earlier = RaisedSignal.objects.filter(key__in=keys, practice__in={False, practice})
     in_hand = Q(quiet_until__gt=at) | Q(pursuits__outcome="") | Q(run__state=Run.State.THINKING)
     quiet = set(earlier.filter(in_hand).exclude(run__state=Run.State.FAILED).values_list("key", flat=True))
-    return {place: row for place, row in rows.items() if row.key not in quiet}
+    return {place: row for place, row in rows.items() if quiet.isdisjoint((row.key, veiled(row.key)))}
 
 
 def _of_reads(turn: Turn) -> dict[str, Any]:

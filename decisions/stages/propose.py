@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db import IntegrityError, OperationalError, transaction
 from psycopg.errors import DeadlockDetected, UniqueViolation
 
-from decisions import faults, wakeups
+from decisions import faults, veils, wakeups
 from decisions.batch import Batch
 from decisions.models import Decision, ProposalKey
 from decisions.overload import Load
@@ -78,7 +78,8 @@ def _store(
     agent: Agent, proposals: Sequence[tuple[str, dict[str, Any]]], claiming: Claiming | None
 ) -> list[Accepted | Refusal]:
     drafts = [draft(agent, proposal) for _, proposal in proposals]
-    keys = {row.key: row for row in _used_keys(agent=agent.id, keys=[key for key, _ in proposals])}
+    given = {form: key for key, _ in proposals for form in (key, veils.spent(agent.id, key))}
+    keys = {given[row.key]: row for row in _used_keys(agent=agent.id, keys=list(given))}
     duplicates = _still_open(fingerprints=[each.fingerprint for each in drafts])
     still_open = {decision.fingerprint: decision for decision in duplicates}
 
@@ -104,7 +105,7 @@ def _store(
             keys[key] = ProposalKey(agent=agent, key=key, body_hash=body_hash, decision=decision)
             batch.insert(keys[key])
             answers.append(Accepted(decision, is_new=decision is fresh))
-        elif known.body_hash == body_hash:
+        elif known.body_hash in (body_hash, ""):  # an erased proposal can't be compared
             answers.append(Accepted(known.decision, is_new=False))
         else:
             answers.append(KeyReused("This key was used for a different proposal. Give each proposal its own."))

@@ -19,7 +19,7 @@ GROUPS = {
         "notifications": "Notifications",
     },
     "Team": {"people": "People", "agents": "Agents", "organisation": "Organisation"},
-    "Records": {"model": "Org model", "ledger": "Ledger", "receipts": "Receipts", "export": "Export"},
+    "Records": {"model": "Org model", "ledger": "Ledger", "receipts": "Receipts", "export": "Export", "erasure": "Erasure"},
 }
 
 

@@ -13,6 +13,7 @@ from inbox.admin.views import (
     draft,
     draft_actions,
     entries,
+    erasure,
     packs,
     people_csv,
     records,
@@ -90,6 +91,10 @@ ROUTES = (
     Route("/receipts/records/<int:change_id>", records_receipts.show, "records_receipt"),
     Route("/receipts", records.receipts, "receipts"),
     Route("/receipts/<int:revision>", records.receipt, "receipt"),
+    Route("/erasure", erasure.overview, "erasure"),
+    Route("/erasure/<uuid:job_id>", erasure.one, "erasure_one"),
+    Route("/erasure/holds/new", erasure.place_hold, "hold_new"),
+    Route("/erasure/holds/<uuid:hold_id>", erasure.release_hold, "hold_release"),
     Route("/export", records.export, "export"),
     Route("/export.yaml", records.download, "export_yaml"),
 )

@@ -22,6 +22,9 @@ KINDS = ADDENDA | {
     "data.access": "Records given to an agent",
     "memory.write": "A fact noted about someone",
     "erasure": "Personal values erased",
+    "restatement": "A value sealed again, without someone who was erased",
+    "legal_hold_placed": "A legal hold was placed",
+    "legal_hold_released": "A legal hold was released",
 }
 
 

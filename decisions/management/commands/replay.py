@@ -26,7 +26,7 @@ class Command(BaseCommand):
         if decisions:
             rows = rows.filter(decision__in=decisions)
             if absent := set(decisions) - set(rows.values_list("decision", flat=True)):
-                raise CommandError(f"{tenant} has no pre-check of decision {min(absent)}.")
+                raise CommandError(f"{tenant} has no pre-check of decision {min(absent)}, or it was erased.")
 
         replayed = different = 0
         # disable=None leaves the bar out when nobody is watching.

@@ -23,11 +23,16 @@ class TenantForm(EntryForm):
         "Everyone needs a second factor",
         "A passkey or an authenticator app. Those with none, you included, set one up at their next page.",
     )
+    retention_days = fields.Whole(
+        "Erase values older than, in days",
+        "At least 30. Erasing can’t be undone, and starts a day after you save. Empty: they are kept for good.",
+    )
 
     panels = (
         Panel("The organisation", "name timezone security_contact"),
         Panel("Money", "money_ref quorum_limit currency"),
         Panel("Sign-in", "reauth_above require_mfa"),
+        Panel("Retention", "retention_days"),
     )
 
     def before_showing(self, entry: Entry) -> Entry:

@@ -1,0 +1,1 @@
+"""Erases a person, or what is older than the retention period, from every table and from beside the chain."""
