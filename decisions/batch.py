@@ -348,7 +348,7 @@ def on_request(decision_id: UUID, case: QuerySet[Decision] | None = None) -> Ite
     """A batch of one, or of its whole `case`, for a page or an API call whose access is already checked."""
     with locked([decision_id] if case is None else case, until_steady=case is not None) as batch:
         if batch.decisions[decision_id].erased_at:
-            raise Erased
+            raise Erased(decision_id)
         yield batch, batch.decisions[decision_id]
     if batch.leaves_work:
         wakeups.after_commit()

@@ -1,6 +1,7 @@
 """Why a request about a decision changed nothing. Each message is fit to show to whoever asked."""
 
 from datetime import timedelta
+from uuid import UUID
 
 
 class Refusal(Exception):
@@ -24,8 +25,9 @@ class AlreadyAnswered(TooLate):
 
 
 class Erased(TooLate):
-    def __init__(self) -> None:
+    def __init__(self, decision_id: UUID) -> None:
         super().__init__("The details of this decision were erased, so nothing more can be done with it.")
+        self.decision_id = decision_id
 
 
 class KeyReused(Refusal):

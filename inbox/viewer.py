@@ -14,7 +14,9 @@ from django.shortcuts import render
 from django.template.response import SimpleTemplateResponse
 from django.utils import timezone
 
+from decisions.refusals import Erased
 from inbox.accounts import detours, freshness, kept_notes
+from inbox.erasure.page import erased_decision
 from inbox.models import Preferences
 from org.access import Permission, may
 from org.models import Person
@@ -74,6 +76,9 @@ def page(permission: Permission | None = None) -> Callable[[View], View]:
                     return response.render() if isinstance(response, SimpleTemplateResponse) else response
             except _SecondFactorNeeded:
                 return detours.send_to(request, "second_factor", "/")
+            except Erased as erased:
+                with timezone.override(time_zone_of(person)):
+                    return erased_decision(request, erased.decision_id)
             except Http404:
                 _mention_closed_tenants(request)
                 raise

@@ -67,6 +67,11 @@ def of(agent_ids: Sequence[UUID], now: datetime) -> list[Refused]:
     ]
 
 
+def discard(agent_ids: Sequence[UUID]) -> None:
+    if agent_ids:
+        _client(settings.REDIS_URL).delete(*map(_key, agent_ids))
+
+
 def masked(text: str) -> str:
     return sensitive.masked_text(_SECRET.sub(rf"\1_{sensitive.HIDDEN}", text))[:LONGEST_TEXT]
 

@@ -9,7 +9,7 @@ from decisions.erasure.changes import ERASED, STRUCK_OUT, Changes
 from decisions.erasure.matters import Matter
 from decisions.erasure.scope import Scope, first_of, window
 from decisions.erasure.whom import Whom
-from decisions.models import Decision, Event, Precheck, ProposalKey, Undelivered
+from decisions.models import Decision, Dispute, Event, Precheck, ProposalKey, Undelivered
 
 KIND, NOUN, EVENT = "decision", "Decisions", "values.erased"
 _SAID = ("params", "intent", "case", "target", "proposal")
@@ -43,6 +43,7 @@ def _past(rows: QuerySet[Decision], scope: Scope) -> QuerySet[Decision]:
     """Old enough, and with nothing left that could still need its values."""
     being_undone = Decision.objects.filter(tenant=scope.tenant, closed_at=None, parent__isnull=False).values("parent")
     old = rows.filter(closed_at__lt=scope.before, next_action_at=None)
+    old = old.exclude(disputes__state=Dispute.State.OPEN)
     return old.exclude(undo_until__gt=scope.since).exclude(pk__in=being_undone)
 
 

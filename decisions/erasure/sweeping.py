@@ -8,7 +8,7 @@ from django.db.models import F, Func, Q, QuerySet, TextField, Value
 from django.db.models.functions import Cast
 from django.db.models.lookups import IRegex
 
-from decisions.erasure.changes import ERASED, STRUCK_OUT, Changes, Obstacle
+from decisions.erasure.changes import ERASED, RESTATEMENT, STRUCK_OUT, Changes, Obstacle
 from decisions.erasure.places import STRUCK, Place
 from decisions.erasure.scope import HELD, WINDOW, Scope, first_of, window
 from decisions.erasure.whom import Whom, digests_in
@@ -17,6 +17,7 @@ from policy import store
 from receipts.models import ChainHead, Disclosure
 
 SEALED = "Values in other receipts"
+AGEING = ("data.access", "memory.write", "dispute", "correction", RESTATEMENT)  # kinds of receipt
 MOST_SNAPSHOTS = 20_000
 LONGEST_TRANSACTION = timedelta(minutes=10)
 
@@ -49,11 +50,11 @@ def sealed_values(scope: Scope, changes: Changes, cursor: str) -> str:
     after, whom = int(cursor or 0), scope.whom
     values = Disclosure.objects.filter(receipt__tenant=scope.tenant, receipt__seq__range=(after + 1, after + WINDOW))
     # Those of a decision or a run have gone its way.
-    values = values.exclude(IRegex(Cast("about", TextField()), '[{,](decision|run):[0-9a-f-]{36}'))
+    values = values.exclude(IRegex(Cast("about", TextField()), "[{,](decision|run):[0-9a-f-]{36}"))
     if whom:
         values = values.filter(Q(value__iregex=whom.sieve) | Q(IRegex(Cast("about", TextField()), whom.sieve)))
     else:
-        values = values.filter(receipt__kind="data.access", receipt__sealed_at__lt=scope.before)
+        values = values.filter(receipt__kind__in=AGEING, receipt__sealed_at__lt=scope.before)
     for value in values:
         if whom and not whom.is_in([value.about, value.value]):
             continue

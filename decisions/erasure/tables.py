@@ -44,8 +44,8 @@ DECISION = Place(
     {
         "action": lambda row: row["action"] if row["action_version_id"] else GONE,  # or it is the agent's own text
         **dict.fromkeys(("case", "digest", "subject", "assignee"), ""),
-        **dict.fromkeys(("params", "proposal", "route", "scores", "review", "time_budget", "verification"), {}),
-        **dict.fromkeys(("named", "changes", "supplied", "cleared"), []),
+        **{column: {} for column in ("params", "proposal", "route", "scores", "review", "time_budget", "verification")},
+        **{column: [] for column in ("named", "changes", "supplied", "cleared")},
         **{column: _remembered(column) for column in ("repeat_hash", "fingerprint", "target")},
         "intent": SAID,
         "reasons": [SAID],
@@ -138,7 +138,13 @@ _OF_RUNS = (
 
 _OF_PEOPLE = (
     Place(
-        models.HumanRequest, {"text": SAID}, "action", decision="packet", noun="Requests", whose=("person_id",), aged="at"
+        models.HumanRequest,
+        {"text": SAID},
+        "action",
+        decision="packet",
+        noun="Requests",
+        whose=("person_id",),
+        aged="at",
     ),
     Place(
         models.DataAccess,
@@ -166,13 +172,24 @@ _OF_PEOPLE = (
         aged="expires_at",
     ),
     Place(
-        org.Fact,
-        {"text": SAID, "source": GONE, "retraction_note": ""},
-        plain="written_by key retraction_key",
-        noun="Facts",
+        models.Dispute,
+        {},
+        noun="Disputes",
         whose=("person_id",),
-        aged="retracted_at",
+        aged="closed_at",
+        deleted=True,
+        unsettled=Unsettled(lambda row: row["state"] == models.Dispute.State.OPEN, "Answer their open dispute."),
     ),
+    Place(
+        org.Fact,
+        {"text": SAID, "source": GONE, "retraction_note": "", "written_by": STRUCK, "withheld": True},
+        plain="key retraction_key",
+        noun="Facts",
+        alone=~Q(disputes__state=models.Dispute.State.OPEN),
+        whose=("person_id",),
+        aged="written_at",
+    ),
+    Place(models.DisputeEntry, {"text": STRUCK}, noun="Answers to disputes", tenant="dispute__tenant"),
     Place(
         records.RecordChange,
         {"record": STRUCK, "reason": "", "request": ""},
@@ -221,6 +238,6 @@ CATALOGUE = Catalogue(
         *(org.Tenant, org.Team, org.Agent, policy.DraftAction, policy.Signature, policy.Revocation),
         *(receipts.Receipt, receipts.ChainHead, receipts.Checkpoint, receipts.Handover, receipts.Unsigned),
         *(receipts.Bookmark, models.Breaker, models.Catalog, models.GatePace, models.Timetable, models.Noticed),
-        *(models.TrackRecord, models.Label, models.ShapeDay, models.SharedCurve),
+        *(models.TrackRecord, models.Label, models.ShapeDay, models.SharedCurve, models.FactReader, models.FactUse),
     ),
 )

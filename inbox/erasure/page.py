@@ -1,5 +1,7 @@
 """What is shown in place of a decision whose values were erased."""
 
+from uuid import UUID
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django_htmx.http import HttpResponseClientRefresh
@@ -12,9 +14,10 @@ from receipts.models import Receipt
 from receipts.verifier.format import ERASURE
 
 
-def erased_decision(request: HttpRequest, decision: Decision) -> HttpResponse:
+def erased_decision(request: HttpRequest, decision_id: UUID) -> HttpResponse:
     if HtmxDetails(request).target:
         return HttpResponseClientRefresh()
+    decision = Decision.objects.select_related("agent", "receipt").get(pk=decision_id)
     sealed_then = Receipt.objects.filter(tenant=decision.tenant_id, kind=ERASURE, sealed_at=decision.erased_at)
     version_id = decision.action_version_id
     context = {

@@ -1,5 +1,6 @@
 """Keeps a person's latest upload between its preview and its saving. Losing one costs only another upload."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from uuid import UUID, uuid4
 
@@ -34,6 +35,10 @@ def find(person: Person, upload_id: UUID) -> Upload | None:
     except RedisError:
         return None
     return upload if upload and upload.id == upload_id else None
+
+
+def discard(people: Iterable[Person]) -> None:
+    cache.delete_many(list(map(_key, people)))
 
 
 def _key(person: Person) -> str:
