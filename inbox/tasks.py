@@ -7,8 +7,8 @@ from celery.signals import worker_shutting_down
 
 from decisions.erasure import upkeep as erasures
 from inbox.audit import upkeep
-from inbox.insights import tallying
 from inbox.erasure.tables import CATALOGUE
+from inbox.insights import tallying
 from inbox.notifications.courier import Courier
 
 courier = Courier()
@@ -27,6 +27,8 @@ def audit() -> None:
 @shared_task(name="inbox.tally")
 def tally() -> None:
     tallying.catch_up(patience_s=3)
+
+
 @shared_task(name="inbox.erase")
 def erase() -> None:
     erasures.run(CATALOGUE)

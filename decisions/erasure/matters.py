@@ -73,7 +73,7 @@ class Matter:
             else:
                 changes.update(place.model, row, place.struck(row, whom, swaps))
         for value in self.disclosures:
-            if any(value is each for each in theirs):
+            if any(value is each for each in theirs) or is_only_about(value, whom):
                 changes.drop(value)
             else:
                 changes.restate(value, whom, swaps)
@@ -90,6 +90,11 @@ class Matter:
                 swaps[address] = content_address(tenant_id, left)
                 changes.snapshots.append(Snapshot(hash=swaps[address], tenant_id=tenant_id, value=left))
         return swaps
+
+
+def is_only_about(value: Disclosure, whom: Whom) -> bool:
+    people = [label for label in value.about if label.startswith("person:")]
+    return bool(people) and all(map(whom.is_identified_in, people))
 
 
 def load(scope: Scope, kind: str, model: type[Model], ids: Collection[UUID]) -> list[Matter]:

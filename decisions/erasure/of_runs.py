@@ -59,9 +59,8 @@ def _strike(changes: Changes, matter: Matter, whom: Whom, steps: list[Row]) -> N
     # A model may have said anything of someone whom it was told about, in words that no search finds.
     was_thought_of = bool(theirs) or whom.is_in(matter.row["thought"])
     for value in matter.disclosures:
-        is_labelled = any(label.startswith("person:") and whom.is_identified_in(label) for label in value.about)
         is_the_models = isinstance(value.value, dict) and "prompt_hash" in value.value
-        if is_labelled or (was_thought_of and is_the_models) or any(value.value == row["signal"] for row in signals):
+        if (was_thought_of and is_the_models) or any(value.value == row["signal"] for row in signals):
             theirs.append(value)
     matter.strike(changes, whom, theirs)
     if was_thought_of:

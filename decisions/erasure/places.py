@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Model, Q, QuerySet, TextField
 from django.db.models.functions import Cast
-from django.db.models.lookups import IRegex
+from django.db.models.lookups import Contains, IRegex
 
 from decisions.erasure.whom import Whom
 from org.models import Tenant
@@ -32,7 +32,7 @@ class Place:
     noun: str = ""
     tenant: str = "tenant"
     alone: Q = field(default_factory=Q)
-    whose: tuple[str, ...] = ()  # columns that say whom it is about: a Person's id, or text that identifies them
+    whose: tuple[str, ...] = ()  # columns that say whom it is about: by a Person's id, or text that identifies them
     aged: str = ""  # the time from which retention counts. Blank: it is kept
 
     deleted: bool | Callable[[Row], bool] = False  # instead of blanked
@@ -49,7 +49,7 @@ class Place:
 
     def may_name(self, whom: Whom) -> Q:
         texts = (IRegex(Cast(column, TextField()), whom.sieve) for column in self.blanks)
-        ids = (Q(**{column: whom.member}) for column in self.whose if whom.member and column.endswith("_id"))
+        ids = (Contains(Cast(column, TextField()), whom.member) for column in self.whose if whom.member)
         return Q(Q(pk=None), *texts, *ids, _connector=Q.OR)
 
     def values(self, row: Row) -> list[Any]:
@@ -57,7 +57,7 @@ class Place:
 
     def is_about(self, row: Row, whom: Whom) -> bool:
         said = (str(row[column]) for column in self.whose if row[column])
-        return any(each == whom.member or whom.is_identified_in(each) for each in said)
+        return any((whom.member and whom.member in each) or whom.is_identified_in(each) for each in said)
 
     def is_unsettled(self, row: Row) -> bool:
         return bool(self.unsettled and self.unsettled.rows(row))

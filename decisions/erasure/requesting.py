@@ -37,7 +37,7 @@ def preview(tenant: Tenant, whom: Whom, *, by: Person | None, now: datetime) -> 
 
 def obstacles(job: Erasure) -> list[Obstacle]:
     found = [Obstacle(*each) for each in job.obstacles]
-    return [*steps.stopping(job), *found] if job.state == State.PREVIEWED else found
+    return [*steps.stopping(job), *found] if job.state in UNCONFIRMED else found
 
 
 @transaction.atomic

@@ -133,7 +133,8 @@ def _account(scope: Scope, changes: Changes, cursor: str) -> str:
         login, nobody = member.login, login_for([whom.alias])[whom.alias]
         nobody.is_active = False
         nobody.save()
-        Person(pk=member.pk, tenant=scope.tenant, login=nobody, email=whom.alias, name=ERASED_NAME, active=False).save()
+        left = Person(pk=member.pk, tenant=scope.tenant, login=nobody, email=whom.alias, name=ERASED_NAME, active=False)
+        left.save(force_update=True)
         member.tokens.all().delete()
         if not login.people.exists():
             login.delete()

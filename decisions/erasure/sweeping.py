@@ -9,6 +9,7 @@ from django.db.models.functions import Cast
 from django.db.models.lookups import IRegex
 
 from decisions.erasure.changes import ERASED, RESTATEMENT, STRUCK_OUT, Changes, Obstacle
+from decisions.erasure.matters import is_only_about
 from decisions.erasure.places import STRUCK, Place
 from decisions.erasure.scope import HELD, WINDOW, Scope, first_of, window
 from decisions.erasure.whom import Whom, digests_in
@@ -17,7 +18,7 @@ from policy import store
 from receipts.models import ChainHead, Disclosure
 
 SEALED = "Values in other receipts"
-AGEING = ("data.access", "memory.write", "dispute", "correction", RESTATEMENT)  # kinds of receipt
+AGEING = ("data.access", "memory.write", "dispute", "correction", "records.change", RESTATEMENT)  # kinds of receipt
 MOST_SNAPSHOTS = 20_000
 LONGEST_TRANSACTION = timedelta(minutes=10)
 
@@ -49,8 +50,10 @@ def rows_of(place: Place, scope: Scope, changes: Changes, cursor: str) -> str:
 def sealed_values(scope: Scope, changes: Changes, cursor: str) -> str:
     after, whom = int(cursor or 0), scope.whom
     values = Disclosure.objects.filter(receipt__tenant=scope.tenant, receipt__seq__range=(after + 1, after + WINDOW))
-    # Those of a decision or a run have gone its way.
-    values = values.exclude(IRegex(Cast("about", TextField()), "[{,](decision|run):[0-9a-f-]{36}"))
+    # Those of a decision or a run have gone its way, unless they were added after it was erased.
+    of_a_matter = Q(IRegex(Cast("about", TextField()), "[{,](decision|run):[0-9a-f-]{36}"))
+    is_dealt_with = whom and not scope.is_preview
+    values = values.exclude(of_a_matter, Q(receipt__sealed_at__gte=scope.since) if is_dealt_with else Q())
     if whom:
         values = values.filter(Q(value__iregex=whom.sieve) | Q(IRegex(Cast("about", TextField()), whom.sieve)))
     else:
@@ -70,8 +73,8 @@ def sealed_values(scope: Scope, changes: Changes, cursor: str) -> str:
 
 
 def _is_about(value: Disclosure, whom: Whom) -> bool:
-    if people := [label for label in value.about if label.startswith("person:")]:
-        return all(map(whom.is_identified_in, people))
+    if any(label.startswith("person:") for label in value.about):
+        return is_only_about(value, whom)
     return any(map(whom.is_identified_in, value.about)) or (bool(value.about) and whom.owns(value.value))
 
 

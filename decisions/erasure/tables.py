@@ -197,6 +197,7 @@ _OF_PEOPLE = (
         decision="key",
         noun="Changes to the org model and ledger",
         whose=("record",),
+        aged="at",
     ),
     Place(records.OrgVersion, {"name": STRUCK, "fields": None}, "collection undoes", noun="Org model", whose=("name",)),
     Place(records.Envelope, {"title": STRUCK}, plain="name currency", noun="Ledger"),

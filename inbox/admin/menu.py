@@ -19,7 +19,13 @@ GROUPS = {
         "notifications": "Notifications",
     },
     "Team": {"people": "People", "agents": "Agents", "organisation": "Organisation"},
-    "Records": {"model": "Org model", "ledger": "Ledger", "receipts": "Receipts", "export": "Export", "erasure": "Erasure"},
+    "Records": {
+        "model": "Org model",
+        "ledger": "Ledger",
+        "receipts": "Receipts",
+        "export": "Export",
+        "erasure": "Erasure",
+    },
 }
 
 

@@ -16,9 +16,7 @@ _THEIR_OWN = {"noun": "Notifications and preferences", "whose": ("person_id",), 
 
 _PLACES = (
     Place(models.Notice, {"key": STRUCK, "reason": ""}, decision="decision", tenant="person__tenant", **_THEIR_OWN),
-    Place(
-        models.NotificationPreferences, {"habits": None, "phone": ""}, tenant="person__tenant", **_THEIR_OWN
-    ),
+    Place(models.NotificationPreferences, {"habits": None, "phone": ""}, tenant="person__tenant", **_THEIR_OWN),
     Place(
         models.Delivery,
         {"address": "", "content": {}, "detail": "", "posted": None, "shown": ""},
@@ -28,6 +26,7 @@ _PLACES = (
     ),
     Place(models.Invitation, {}, tenant="person__tenant", **_THEIR_OWN),
     Place(models.LastVisit, {}, tenant="person__tenant", **_THEIR_OWN),
+    Place(models.Measured, {"words": []}, plain="gate marks timings", decision="decision"),
     Place(models.RulesetDraft, {"rules": STRUCK}, noun="Draft rules"),
     Place(models.ReplayDifference, {"active": "", "draft": ""}, plain="shift", decision="decision", deleted=True),
 )
@@ -40,6 +39,17 @@ CATALOGUE = Catalogue(
         # These go with the login.
         *(models.Preferences, EmailAddress, EmailConfirmation, Authenticator, SocialAccount, SocialToken),
     ),
-    free=(*below.CATALOGUE.free, models.Bookmark, models.Handled, models.Replay, SocialApp, Group, Permission, ContentType),
+    free=(
+        *below.CATALOGUE.free,
+        models.Bookmark,
+        models.Handled,
+        models.Replay,
+        models.Tally,
+        models.TallyPlace,
+        SocialApp,
+        Group,
+        Permission,
+        ContentType,
+    ),
     forget=forget,
 )

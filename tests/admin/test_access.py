@@ -4,9 +4,10 @@ from uuid import UUID
 import pytest
 from django.test import Client
 from django.urls import resolve
+from django.utils import timezone
 
 from connectors.records.models import RecordChange
-from decisions.models import Decision
+from decisions.models import Decision, Erasure, LegalHold
 from inbox.admin.site import site
 from inbox.models import RulesetDraft
 from org.models import Person
@@ -24,6 +25,7 @@ OF_ONE_THING = {
     "/admin/draft/replay.csv": READ,
     **{f"/admin/draft-actions/{DRAFT_ID}/{verb}": BOTH for verb in ("adopt", "remove")},
     "/admin/versions/2": BOTH,
+    **{f"/admin/erasure/{kind}{DECISION_ID}": BOTH for kind in ("", "holds/")},
     "/admin/receipts/2": READ,
     f"/admin/receipts/records/{DRAFT_ID}": READ,
     "/admin/model/plans/edit/launch": BOTH,
@@ -56,6 +58,7 @@ ADDRESSES = {
     **dict.fromkeys(("/admin/people.csv", "/admin/corrections"), READ),
     **dict.fromkeys(("/admin/people/import", f"/admin/people/import/{UUID(int=0)}"), BOTH),
     "/admin/draft-actions": READ,
+    **dict.fromkeys(("/admin/erasure", "/admin/erasure/holds/new"), BOTH),
     **dict.fromkeys(("/admin/packs", "/admin/model", "/admin/model/plans", "/admin/ledger"), READ),
     **dict.fromkeys(("/admin/packs/support", "/admin/model/goals/new", "/admin/ledger/new"), BOTH),
     **OF_ONE_THING,
@@ -86,6 +89,8 @@ def acme(desk, admin, monkeypatch):
         admin.save("/admin/model/plans/new", name="launch", title="Acme’s launch")
         envelope = admin.save("/admin/ledger/new", name="hosting", title="Acme’s", total="9", owner=desk.email("lead"))
         envelope.press("Enter", id=DECISION_ID, memo="Acme’s servers", cents="1", requested_by=desk.email("lead"))
+    LegalHold.objects.create(id=DECISION_ID, tenant=desk.tenant, reason="Acme is sued.", at=timezone.now())
+    Erasure.objects.create(id=DECISION_ID, tenant=desk.tenant, days=30, state="erasing", started_at=timezone.now())
     admin.add_rule()
     admin.replay()
     with monkeypatch.context() as patch:
