@@ -47,7 +47,7 @@ def spot_check(request: HttpRequest, person: Person, decision_id: UUID) -> HttpR
             following = spot_checks.waiting_for(person).values_list("decision", flat=True).first()
             return redirect("spot_check", following) if following else redirect("inbox")
         check.refresh_from_db()
-    packet = Packet(person, whole_decisions(person).get(pk=decision_id))
+    packet = Packet(*find(request, person, whole_decisions, decision_id))
     looking.note_decisions(person, [packet.decision])
     context = {"packet": packet, "decision": packet.decision, "check": check, "form": form}
     context |= {"waiting": spot_checks.waiting_for(person).count()} | contents_context(packet)

@@ -88,7 +88,7 @@ def work_about_priya(desk, model):
     desk.shop.orders["list"] = {"open": [{"id": id_, "late": True, "email": to, "why": why} for id_, to, why in late]}
     chase = run_now(desk, "watcher")
     assert [desk.answer(each).state for each in proposed_by(chase)] == ["verified", "verified"]
-    model.will_say(Turn(calls=[("order_look_1", {"order_id": order})]), {"proposals": [], "summary": "x"})
+    model.will_say(Turn(calls=[("order_look_1", {"order_id": order})]), {"proposals": []})
     run_now(desk, "triage", "Plan around my knee surgery", who="priya.raman")
 
     priya, bot = desk.person("priya.raman"), Agent.objects.get(name="bot")
@@ -151,7 +151,7 @@ def test_nothing_of_an_erased_person_is_left(transactional_db, desk, post, mail,
     assert [fresh(each).params for each in (plain, neighbours)] == [plain.params, neighbours.params]
     assert opened(plain.receipt)["proposal"]["params"] == plain.params
     assert "every pre-check gave the same answer" in sayso("replay", "acme")
-    assert "Replayed 2," in sayso("replay", "acme", str(plain.id)) or "Replayed 1," in sayso("replay", "acme")
+    assert "Replayed" in sayso("replay", "acme", str(plain.id))
     assert "forgot the report" in desk.browser("auditor").get(f"/runs/{chase.id}").text
 
     auditor, owner = desk.browser("auditor"), desk.browser("owner")

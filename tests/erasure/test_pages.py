@@ -1,6 +1,6 @@
-from allauth.account.internal.flows.login import AUTHENTICATION_METHODS_SESSION_KEY
 from django.utils import timezone
 
+from inbox.accounts import freshness
 from inbox.admin.views import erasure as views
 from org.models import Login
 from tests.admin.pages import Admin
@@ -26,11 +26,9 @@ def test_an_admin_previews_holds_confirms_and_erases(desk, monkeypatch):
     admin.open(release.partition('"')[0]).press("Release the hold", reason="Settled.")
 
     preview = admin.open(preview.path)
-    assert "Decisions 1 0" in preview.text.replace("Decisions10", "Decisions 1 0")
+    assert "Decisions</th><td>1</td><td>0</td>" in preview.html
     assert preview.press("Erase for good", typed=JANE).path != preview.path  # to confirm who they are
-    session = admin.client.session
-    session[AUTHENTICATION_METHODS_SESSION_KEY] = [{"method": "password", "at": timezone.now().timestamp()}]
-    session.save()
+    monkeypatch.setattr(freshness, "signed_in_at", lambda request: timezone.now())
     assert "Nothing was erased" in preview.press("Erase for good", typed="yes").text
     assert fresh(refund).erased_at is None
     done = preview.press("Erase for good", typed=JANE)
