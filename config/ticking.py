@@ -14,6 +14,7 @@ JOBS = {
     "decisions.import_tools": (1, 4),
     "inbox.audit": (5, 30),
     "inbox.tally": (5, 30),
+    "inbox.erase": (5, 30),
 }
 BUSY_FOR_S = 10
 EARLY_S = 0.5  # ticks are only about a second apart

@@ -18,7 +18,15 @@ from policy import store
 from receipts.models import ChainHead, Disclosure
 
 SEALED = "Values in other receipts"
-AGEING = ("data.access", "memory.write", "dispute", "correction", "records.change", RESTATEMENT)  # kinds of receipt
+AGEING = (
+    "data.access",
+    "memory.write",
+    "dispute",
+    "correction",
+    "records.change",
+    "incident_opened",
+    RESTATEMENT,
+)  # kinds of receipt
 MOST_SNAPSHOTS = 20_000
 LONGEST_TRANSACTION = timedelta(minutes=10)
 

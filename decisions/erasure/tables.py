@@ -95,6 +95,12 @@ _OF_DECISIONS = (
             "Someone has taken its case over. Hand that back, on Attention.",
         ),
     ),
+    Place(
+        models.Discrepancy,
+        {"name": STRUCK, "effect": STRUCK, "summary": SAID},  # the provider's ids keep it from being raised again
+        plain="connection",
+        decision="decision",
+    ),
     Place(models.Question, {"text": SAID, "answer": ""}, plain="gate", decision="decision"),
     Place(models.SpotCheck, {"note": ""}, plain="gate", decision="decision", deleted=lambda row: not row["outcome"]),
     Place(
@@ -238,7 +244,15 @@ CATALOGUE = Catalogue(
     free=(
         *(org.Tenant, org.Team, org.Agent, policy.DraftAction, policy.Signature, policy.Revocation),
         *(receipts.Receipt, receipts.ChainHead, receipts.Checkpoint, receipts.Handover, receipts.Unsigned),
-        *(receipts.Bookmark, models.Breaker, models.Catalog, models.GatePace, models.Timetable, models.Noticed),
+        *(
+            receipts.Bookmark,
+            models.Breaker,
+            models.Catalog,
+            models.GatePace,
+            models.ProviderCheck,
+            models.Timetable,
+            models.Noticed,
+        ),
         *(models.TrackRecord, models.Label, models.ShapeDay, models.SharedCurve, models.FactReader, models.FactUse),
     ),
 )
