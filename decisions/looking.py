@@ -1,6 +1,5 @@
 """The log of who looked at what Sayso holds about a person, which that person reads on /me."""
 
-import getpass
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -14,6 +13,7 @@ from django.utils import timezone
 
 from decisions.models import DataAccess, Decision, Incident, Look
 from org.models import Person, Tenant
+from org.operators import account_name
 from policy import store
 from receipts import bulk
 from receipts.models import Receipt
@@ -28,7 +28,7 @@ class Operator:
     """Whoever runs a command on the install, acting on one tenant."""
 
     tenant: Tenant
-    name: str = field(default_factory=getpass.getuser)
+    name: str = field(default_factory=account_name)
 
 
 @dataclass(frozen=True)

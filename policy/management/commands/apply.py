@@ -1,6 +1,5 @@
 import json
 import os
-import pwd
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 from django.utils import timezone
 
+from org.operators import account_name
 from policy.diff import Change
 from policy.mistakes import BadFile
 from policy.tenant_file import applying, reading
@@ -30,7 +30,7 @@ class Command(BaseCommand):
             if check:
                 plan = applying.plan_for(parsed)
             else:
-                plan = applying.apply(parsed, operator=_operator(), now=timezone.now(), force=force)
+                plan = applying.apply(parsed, operator=account_name(), now=timezone.now(), force=force)
         except BadFile as error:
             shown, rest = error.lines[:MOST_MISTAKES_SHOWN], error.lines[MOST_MISTAKES_SHOWN:]
             lines = [*shown, f"and {len(rest)} more"] if rest else shown
@@ -48,13 +48,6 @@ class Command(BaseCommand):
             self.stderr.write(f"Note: {caution}")
         count = f"{len(plan.changes)} change{'' if len(plan.changes) == 1 else 's'}"
         self.stdout.write(f"{parsed.tenant.slug}: {count} {'to apply' if check else 'applied'}.")
-
-
-def _operator() -> str:
-    try:
-        return pwd.getpwuid(os.getuid()).pw_name
-    except KeyError:  # a container may run under a number with no name
-        return f"uid {os.getuid()}"
 
 
 def _line(change: Change) -> str:
