@@ -116,7 +116,7 @@ def test_every_page_is_accessible_and_fits_the_screen(desk, visit, theme, width)
     changed, long = scenes.changed(desk), scenes.tag(desk, tag="\u202e" + "unbroken" * 500, case="c" * 255)
     desk.skip(minutes=20)
     tab = visit("/inbox", "owner", color_scheme=theme, viewport={"width": width, "height": 800})
-    paths = ["/inbox", "/attention", "/activity", f"/decisions/{changed.id}/edit"]
+    paths = ["/inbox", "/attention", "/activity", "/insights", f"/decisions/{changed.id}/edit"]
     paths += [f"/inbox/{each.id}" for each in (changed, long, decisions["holding"])]
     paths += [f"/decisions/{decisions[state].id}" for state in ("failed_safe", "verified", "on_hold")]
 

@@ -12,9 +12,11 @@ from decisions.models import Decision
 from decisions.stages import shadow
 from inbox.insights import durations, tallying
 from inbox.models import Measured, Tally, TallyPlace
+from inbox.notifications.courier import Courier
 from tests.inbox import scenes
 from tests.insights.reading import ids, listed, table
 from tests.support.desk import SURE, fresh
+from tests.support.messengers import mail_server  # noqa: F401
 from tests.support.provider import Fault
 
 
@@ -75,7 +77,7 @@ def test_the_charts_count_what_happened_and_follow_later_facts(desk, other_desk)
         assert [len(listed(owner, html.unescape(url))) for url, _ in links] == [int(count) for _, count in links]
     assert listed(owner, "/activity?counted=rule:rejected:refunds") == ids(rejected)
     page = owner.get("/insights").text
-    assert "Sample: 9 arrivals" in page
+    assert ("Sample: 9 arrivals" in page, page.count("<table"), page.count('class="legend')) == (True, 2, 7)
     assert owner.get(re.search(r'href="([^"]+/refunds)">Draft', page)[1]).status_code == 200
 
     # A reviewer counts their own queues and no more, and no tally names anyone or quotes anything.
@@ -97,11 +99,14 @@ def test_the_charts_count_what_happened_and_follow_later_facts(desk, other_desk)
     assert stored() == bit_by_bit
 
 
-def test_delays_and_troubles_count_on_their_own_days(desk):
+def test_delays_and_troubles_count_on_their_own_days(desk, mail_server, settings):  # noqa: F811
+    settings.SAYSO_MAIL_URL = mail_server.url
     lead = desk.person("lead")
     desk.apply(gates={"experts": {"kind": "G5", "expert": desk.email("employee")}})
     held = scenes.refund(desk, action="order.refund_held")
-    desk.skip(seconds=510)
+    desk.skip(seconds=200)
+    Courier().wake()
+    desk.skip(seconds=305)
     responses.open_packet(lead, held)
     desk.answer(fresh(held), "request_evidence", reason="A photo.")
     desk.skip(seconds=1_110)
@@ -117,7 +122,7 @@ def test_delays_and_troubles_count_on_their_own_days(desk):
     assert delays["Verification"] == [1_200, 1_200, 1]
     assert delays["Deliberation"] == [100, 100, 1]
     assert delays["Time to decision"] == [1_800, 1_800, 1]
-    assert delays["Access"] == [None, None, 0]
+    assert delays["Access"] == [330, 330, 1]
     assert table(owner, "time")["Holding"] == [4_000, 4_000, 1]
 
     stale = scenes.refund(desk, case="stale")
