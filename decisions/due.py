@@ -6,6 +6,7 @@ a backlog come in an order that is drawn anew each time. The cost grows with the
 
 from collections.abc import Collection
 from datetime import datetime
+from typing import Any
 from uuid import UUID, uuid4
 
 from org.compiled import preparing_cursor
@@ -41,7 +42,11 @@ SELECT oldest.id FROM lanes, LATERAL (
 
 def take(limit: int, now: datetime, leaving: Collection[Lane] = ()) -> list[UUID]:
     """Locks them. It gives fewer than `limit` only if no more are free."""
-    given = {"now": now, "draw": uuid4().hex, "leaving": [f"{tenant_id} {action}" for tenant_id, action in leaving]}
+    given: dict[str, Any] = {
+        "now": now,
+        "draw": uuid4().hex,
+        "leaving": [f"{tenant_id} {action}" for tenant_id, action in leaving],
+    }
     with preparing_cursor() as cursor:
         # Written out, or Postgres would plan for a tenth of the table.
         cursor.execute(_TAKE.format(limit=int(limit)), given)

@@ -4,7 +4,6 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import timedelta
-from functools import partial
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -48,9 +47,11 @@ log = logging.getLogger(__name__)
 def pick(limit: int, *, leaving: Collection[due.Lane] = ()) -> Iterator[Batch]:
     """Yields each batch as it commits, so that trouble with a later one loses none of its calls."""
     now = timezone.now()
-    choose = partial(due.take, limit, now, leaving)
 
-    def one_by_one() -> list[tuple[UUID, Chosen]]:
+    def choose() -> list[UUID]:
+        return due.take(limit, now, leaving)
+
+    def one_by_one() -> list[tuple[UUID, Any]]:
         return [(each, Decision.objects.filter(pk=each, next_action_at__lte=now)) for each in choose()]
 
     return _together_or_alone(_pick, choose, one_by_one)

@@ -16,9 +16,7 @@ ADDITIONS = (CreateModel, AddField, AddIndex, AddConstraint, AddTrigger)
 
 def quicken(plan: Iterable[tuple[Migration, bool]], **_: Any) -> None:
     for migration, _backwards in plan:
-        migration.operations = [  # type: ignore[misc]
-            _Addition(each) if type(each) in ADDITIONS else each for each in migration.operations
-        ]
+        migration.operations = [_Addition(each) if type(each) in ADDITIONS else each for each in migration.operations]
 
 
 class _Addition(Operation):
