@@ -59,7 +59,8 @@ def _theirs(person: Person) -> Q:
         signals = Escalation.objects.filter(tenant=person.tenant_id, kind=Kind.SECURITY)
         theirs |= Q(id__in=signals.values("decision"))
     if may(person, Permission.OVERSEE):
-        return Q(personal=False) | theirs | Exists(Escalation.objects.filter(decision=OuterRef("id"), kind__in=_FAULTS))
+        faults = Escalation.objects.filter(decision=OuterRef("id"), kind__in=_FAULTS)
+        return Q(personal=False) | theirs | Q(Exists(faults))
     return theirs
 
 
