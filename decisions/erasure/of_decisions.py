@@ -24,7 +24,7 @@ def step(scope: Scope, changes: Changes, cursor: str) -> str:
             _erase(scope, changes, matter)
         return cursor
 
-    asked = rows.filter(pk__in=keys, request__person=whom.member, subject="") if whom.member else rows.none()
+    asked = rows.filter(pk__in=keys, request__person__in=whom.members, subject="")
     whole: set[UUID] = set(asked.values_list("pk", flat=True))
     taken, cursor = first_of(whole | matters.that_may_name(scope, whom, KIND, keys), keys)
     found = matters.load(scope, KIND, Decision, taken)

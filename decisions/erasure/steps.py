@@ -125,11 +125,11 @@ def _account(scope: Scope, changes: Changes, cursor: str) -> str:
     if scope.is_preview:
         return ""
     store.lock_for_change(scope.tenant)
-    if Person.objects.filter(pk=whom.member, active=True).exists():
+    if Person.objects.filter(pk__in=whom.members, active=True).exists():
         changes.obstacles.append(Obstacle("They have been made a member again. Remove them under People."))
         return ""
     scope.catalogue.forget(scope.tenant, whom)
-    if member := Person.objects.select_related("login").filter(pk=whom.member).first():
+    if member := Person.objects.select_related("login").filter(pk__in=whom.members).first():
         login, nobody = member.login, login_for([whom.alias])[whom.alias]
         nobody.is_active = False
         nobody.save()

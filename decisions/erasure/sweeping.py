@@ -36,7 +36,8 @@ def rows_of(place: Place, scope: Scope, changes: Changes, cursor: str) -> str:
     if whom is None:
         fixed = {column: blank for column, blank in place.blanks.items() if blank is not STRUCK and not callable(blank)}
         rows = rows.filter(**{f"{place.aged}__lt": scope.before}).exclude(**{} if place.deleted else fixed)
-    keys = window(rows, cursor)
+    if not (keys := window(rows, cursor)):
+        return ""
     found = rows.filter(place.may_name(whom), pk__in=keys).values_list("pk", flat=True) if whom else keys
     taken, cursor = first_of(set(found), keys)
     for row in place.read(scope.locked(rows.filter(pk__in=taken))):

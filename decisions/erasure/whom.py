@@ -7,6 +7,7 @@ from email.utils import parseaddr
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
+from uuid import UUID
 
 GONE = "(erased)"
 DIGEST = re.compile(r"(?<![0-9a-f])[0-9a-f]{64}(?![0-9a-f])")
@@ -28,6 +29,11 @@ class Whom:
     @property
     def alias(self) -> str:
         return f"{self.token}@erased.invalid"
+
+    @property
+    def members(self) -> list[UUID]:
+        """One or none, for a query."""
+        return [UUID(self.member)] if self.member else []
 
     @cached_property
     def sieve(self) -> str:

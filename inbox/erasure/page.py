@@ -18,6 +18,7 @@ def erased_decision(request: HttpRequest, decision_id: UUID) -> HttpResponse:
     if HtmxDetails(request).target:
         return HttpResponseClientRefresh()
     decision = Decision.objects.select_related("agent", "receipt").get(pk=decision_id)
+    assert decision.erased_at
     sealed_then = Receipt.objects.filter(tenant=decision.tenant_id, kind=ERASURE, sealed_at=decision.erased_at)
     version_id = decision.action_version_id
     context = {

@@ -1,5 +1,7 @@
 """Every table of the install, as an erasure needs to know it. A test fails if one is missing."""
 
+from typing import Any
+
 from allauth.account.models import EmailAddress, EmailConfirmation
 from allauth.mfa.models import Authenticator
 from allauth.socialaccount.models import SocialAccount, SocialApp, SocialToken
@@ -12,7 +14,7 @@ from decisions.erasure.places import STRUCK, Catalogue, Place
 from inbox import models
 from inbox.erasure.traces import forget
 
-_THEIR_OWN = {"noun": "Notifications and preferences", "whose": ("person_id",), "deleted": True}
+_THEIR_OWN: dict[str, Any] = {"noun": "Notifications and preferences", "whose": ("person_id",), "deleted": True}
 
 _PLACES = (
     Place(models.Notice, {"key": STRUCK, "reason": ""}, decision="decision", tenant="person__tenant", **_THEIR_OWN),

@@ -13,8 +13,8 @@ def forget(tenant: Tenant, whom: Whom) -> None:
     """Raises while Redis is away, so that the erasure waits for it."""
     uploads.discard(tenant.people.all())
     recent_refusals.discard(list(tenant.agents.values_list("id", flat=True)))
-    logins = set(map(str, tenant.people.exclude(pk=whom.member).values_list("login", flat=True)))
-    own = Person.objects.filter(login__people=whom.member).values_list("login", flat=True) if whom.member else []
+    logins = set(map(str, tenant.people.exclude(pk__in=whom.members).values_list("login", flat=True)))
+    own = list(Person.objects.filter(login__people__in=whom.members).values_list("login", flat=True))
     # A login that another tenant shares stays, with its sessions.
     ending = {str(own[0])} if len(own) == 1 else set()
     for session in Session.objects.iterator():

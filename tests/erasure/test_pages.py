@@ -26,7 +26,7 @@ def test_an_admin_previews_holds_confirms_and_erases(desk, monkeypatch):
     admin.open(release.partition('"')[0]).press("Release the hold", reason="Settled.")
 
     preview = admin.open(preview.path)
-    assert "Decisions</th><td>1</td><td>0</td>" in preview.html
+    assert 'Decisions</th><td data-label="Erased">1<' in preview.html
     assert preview.press("Erase for good", typed=JANE).path != preview.path  # to confirm who they are
     monkeypatch.setattr(freshness, "signed_in_at", lambda request: timezone.now())
     assert "Nothing was erased" in preview.press("Erase for good", typed="yes").text

@@ -59,6 +59,6 @@ class Command(BaseCommand):
         job.refresh_from_db()
         self.stdout.write(f"{heading}:" if job.counts else f"{heading}: nothing.")
         for noun, tally in job.counts.items():
-            self.stdout.write(f"  {noun}: {tally.get(ERASED, 0):,}, and their name from {tally.get(STRUCK_OUT, 0):,}")
+            self.stdout.write(f"  {noun}: {tally.get(ERASED, 0):,} whole, {tally.get(STRUCK_OUT, 0):,} struck out")
         for remedy, kind, key in requesting.obstacles(job):
             self.stdout.write(f"Settle first: {f'{kind} {key}. ' if kind else ''}{remedy}")
