@@ -12,12 +12,15 @@ from urllib.parse import urlsplit
 
 from config import locks, startup
 from config.console import progress
+from config.demo import cast
 from config.demo.isolation import isolate_demo
+from config.demo.rounds import Round
 from config.home import Home
 from config.services import postgres, valkey
 from config.services.supervisor import Child, Supervisor, python_module
 
 WORKER_GRACE_S = 30
+DEMO_READY_WITHIN_S = 600
 
 
 def serve(host: str, port: int, *, demo: bool) -> None:
@@ -69,15 +72,19 @@ def _start_services(home: Home, supervisor: Supervisor) -> None:
 
 @contextmanager
 def _demo(supervisor: Supervisor) -> Iterator[None]:
-    """The shop starts before the worker, so that it stops after it. The agent fills the inbox once that is up."""
-    from config.demo import staging
-
-    progress("Opening the demo's shop…")
-    this_round = staging.resume_or_start()
-    child = Child("The demo's shop", python_module("config.demo"))
-    supervisor.start(child)
+    """The fakes start before the worker, so that they stop after it."""
+    progress("Setting up the demo…")
+    children = {
+        key: Child(f"The demo of {name}", python_module("config.demo", key)) for key, name in cast.NAMES.items()
+    }
+    for key, child in children.items():
+        Round.current().ready(key).unlink(missing_ok=True)
+        supervisor.start(child)
     yield
-    supervisor.wait_until(this_round.staged.exists, child)
+    # The company's history goes on filling behind the shop's inbox.
+    supervisor.wait_until(
+        lambda: Round.current().ready(cast.SHOP).exists(), *children.values(), timeout_s=DEMO_READY_WITHIN_S
+    )
 
 
 def _start_roles(supervisor: Supervisor, host: str, port: int, address: str) -> None:
@@ -111,7 +118,7 @@ def _announce() -> None:
 
     print(f"\nSayso is running at {settings.SAYSO_URL}  (Ctrl-C stops it)", flush=True)
     if settings.SAYSO_DEMO:
-        print("This is the demo, with a fictional shop. The address signs you in as its support lead.", flush=True)
+        print("This is the demo, and all in it is fictional. The address signs you in as a support lead.", flush=True)
     if link := first_owner.link():
         print(f"Create the first owner with this one-time link, which lasts a day:\n{link}", flush=True)
     connection.close()

@@ -1,1 +1,1 @@
-"""`sayso serve --demo`: a fictional lamp shop and a scripted agent, on either side of a real Sayso."""
+"""`sayso serve --demo`: two fictional organizations on a real Sayso, with fakes for their providers."""

@@ -1,37 +1,21 @@
-"""The process that runs the shop and the agent."""
+"""The process of one organization. Each has its own, since turning back the clock does so for a whole process."""
 
-import os
-import threading
-import time
+import signal
+import sys
 
-from urllib3.exceptions import HTTPError
+import django
 
-from config.console import progress
-from config.demo.agent.client import Problem
-from config.demo.agent.script import Script
-from config.demo.rounds import Round
-from config.demo.shop.books import Books
-from config.demo.shop.server import Shop
-
-
-def main() -> None:
-    shop = Shop(Round.current().shop_port)
-    threading.Thread(target=shop.serve_forever, daemon=True).start()
-    while True:
-        this_round = Round.current()
-        if this_round.shop_token not in shop.accounts:
-            shop.accounts = {this_round.shop_token: Books(this_round.books)}
-        try:
-            Script(os.environ["SAYSO_URL"], this_round, shop.accounts[this_round.shop_token]).perform()
-        except HTTPError:  # the web server is starting
-            time.sleep(0.1)
-        except Problem as problem:
-            if problem.status == 401:  # Reset has ended the round
-                time.sleep(0.1)
-            else:
-                progress(f"The demo's agent will try again. {problem}")
-                time.sleep(5)
-
+from config.demo import cast
+from config.startup import collect_garbage_less
 
 if __name__ == "__main__":
-    main()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    collect_garbage_less()
+    django.setup()
+
+    from django.utils.module_loading import import_string
+
+    from config.demo import hosting
+
+    kinds = {cast.SHOP: "config.demo.shop.shop.Shop", cast.COMPANY: "config.demo.company.company.Company"}
+    hosting.run(import_string(kinds[sys.argv[1]]))

@@ -1,59 +1,53 @@
-"""A round is one run through the demo. Receipts can't be deleted, so Reset starts a round with a new tenant."""
+"""A round is one run through the demo. Receipts can't be deleted, so Reset starts a round with new tenants."""
 
-import json
-from dataclasses import asdict, dataclass
+import os
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from config.home import Home, write_private
-from config.services.ports import LOOPBACK
-
-LEAD = "lead@wickandshade.test"
-OWNER = "owner@wickandshade.test"
-ROLES = {
-    LEAD: "Support lead",
-    OWNER: "Owner",
-    "admin@wickandshade.test": "Admin",
-    "auditor@wickandshade.test": "Auditor",
-}
+from config.home import Home
 
 
 def _file(name: str) -> Path:
     return Home.from_environment().path / name
 
 
-def replace_whole(path: Path, text: str) -> None:
+def replace_whole(path: Path, content: bytes) -> None:
     """Neither a reader nor a crash sees half of it."""
-    draft = path.with_suffix(".new")
-    write_private(draft, text)
+    draft = path.with_name(f"{path.name}.{os.getpid()}")
+    draft.write_bytes(content)
     draft.replace(path)
 
 
 @dataclass(frozen=True)
 class Round:
-    tenant: str
-    edition: str
-    shop_port: int
-    shop_token: str
-    agent_token: str
-    lead_token: str  # answers the made-up history, and nothing else
+    number: int
 
     @classmethod
     def current(cls) -> Self:
-        return cls(**json.loads(_file("round.json").read_text(encoding="utf-8")))
+        try:
+            return cls(int(_file("round").read_bytes()))
+        except FileNotFoundError:
+            return cls(1)
 
-    def save(self) -> None:
-        replace_whole(_file("round.json"), json.dumps(asdict(self)))
+    def end(self) -> None:
+        """The organizations' processes notice, and each makes its part of the next."""
+        if self == self.current():
+            replace_whole(_file("round"), b"%d" % (self.number + 1))
 
-    @property
-    def shop_url(self) -> str:
-        return f"http://{LOOPBACK}:{self.shop_port}"
+    def slug(self, organization: str) -> str:
+        return f"{organization}-{self.number}"
 
-    @property
-    def books(self) -> Path:
-        return _file(f"{self.tenant}.json")
+    def file(self, name: str) -> Path:
+        return _file(f"round-{self.number}-{name}")
 
-    @property
-    def staged(self) -> Path:
-        """Exists once the agent has filled the inbox."""
-        return _file(f"{self.tenant}.staged")
+    def ready(self, organization: str) -> Path:
+        """Exists once its history is in and its fakes are up."""
+        return self.file(f"{organization}.ready")
+
+    def mark(self, deed: str) -> None:
+        """For a deed of the tour that leaves no lasting record in Sayso."""
+        self.file(deed).touch()
+
+    def has_mark(self, deed: str) -> bool:
+        return self.file(deed).exists()

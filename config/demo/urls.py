@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from config.demo import views
+from config.demo import exhibits, views
 
 urlpatterns = [
     path("", views.arrive),
@@ -10,7 +10,8 @@ urlpatterns = [
     path("password", views.no_password),
     path("demo/role", views.switch_role, name="demo_role"),
     path("demo/reset", views.reset, name="demo_reset"),
-    path("demo/checklist", views.checklist, name="demo_checklist"),
-    path("demo/ledger", views.ledger, name="demo_ledger"),
+    path("demo/tour", views.tour_so_far, name="demo_tour"),
+    path("demo/ledger", exhibits.ledger, name="demo_ledger"),
+    path("demo/export", exhibits.export, name="demo_export"),
     path("", include("config.urls")),
 ]

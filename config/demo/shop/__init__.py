@@ -1,1 +1,1 @@
-"""The sandbox shop. It knows nothing of Sayso, which reaches it as it would any REST API."""
+"""Wick & Shade: a retailer's support desk, on the support pack."""

@@ -1,1 +1,0 @@
-"""The scripted agent. It reaches Sayso through the REST API alone."""

@@ -1,0 +1,1 @@
+"""Fernhill Kitchens: a company's management work, on the management pack."""
