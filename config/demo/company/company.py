@@ -29,7 +29,8 @@ from inbox.admin import drafts, versions
 from policy.definitions import Rule
 from policy.packs.entries import Document
 
-DANA, MARCO, LUIS, TOM, WEN, FELIX = (
+DANA, MARCO, LUIS = (f"{name}@fernhill.test" for name in ("dana", "marco", "luis"))
+TOM, WEN, FELIX = (f"{name}@fernhill.test" for name in ("tom", "wen", "felix"))
     f"{name}@fernhill.test" for name in ["dana", "marco", "luis", "tom", "wen", "felix"]
 )
 PHONES = {DANA: "+12125550101", MARCO: "+12125550102", LUIS: "+12125550103"}
