@@ -8,7 +8,7 @@ from config.demo import cast
 from config.demo.cast import Role
 from config.demo.rounds import Round
 from config.demo.shop import tickets
-from decisions.models import Decision
+from decisions.models import Decision, Dispute
 from decisions.states import AT_GATE, State
 from inbox.models import ReplayDifference
 
@@ -109,7 +109,7 @@ def _watching(decision: Decision, text: str) -> Task:
 
 
 def _disputed(this_round: Round) -> bool:
-    return False
+    return Dispute.objects.filter(tenant__slug=this_round.slug(cast.COMPANY)).exists()
 
 
 def _replayed(this_round: Round) -> bool:
