@@ -31,8 +31,6 @@ from policy.packs.entries import Document
 
 DANA, MARCO, LUIS = (f"{name}@fernhill.test" for name in ("dana", "marco", "luis"))
 TOM, WEN, FELIX = (f"{name}@fernhill.test" for name in ("tom", "wen", "felix"))
-    f"{name}@fernhill.test" for name in ["dana", "marco", "luis", "tom", "wen", "felix"]
-)
 PHONES = {DANA: "+12125550101", MARCO: "+12125550102", LUIS: "+12125550103"}
 REPOSITORY = "fernhill/app"
 SHIFT_HOURS = 7
