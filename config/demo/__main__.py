@@ -15,6 +15,7 @@ if __name__ == "__main__":
 
     from django.utils.module_loading import import_string
 
+    import config.celery  # noqa: F401  (wake-ups go through it)
     from config.demo import hosting
 
     kinds = {cast.SHOP: "config.demo.shop.shop.Shop", cast.COMPANY: "config.demo.company.company.Company"}

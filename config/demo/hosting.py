@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from config.console import progress
-from config.demo import past, saving
+from config.demo import cast, past, saving
 from config.demo.organization import Organization
 from config.demo.rounds import Round
 from decisions.runs import timetable
@@ -23,6 +23,9 @@ def run(kind: type[Organization]) -> NoReturn:
         this_round = Round.current()
         if not Tenant.objects.filter(slug=this_round.slug(kind.key)).exists():
             _retire(kind.key)
+            if kind.key != cast.SHOP and not this_round.ready(cast.SHOP).exists():
+                time.sleep(LOOKS_EVERY_S)  # the visitor is waiting for the shop, so it has the processor first
+                continue
             organization = kind(this_round, ports={})
             past.play(organization)
             _host(organization)

@@ -58,6 +58,7 @@ def play(organization: Organization) -> None:
         past.run_until(end)
         organization.open()
         past.work()
+        past.do_spot_checks()
 
 
 class _Past:
@@ -83,7 +84,6 @@ class _Past:
             for delay, deed in self._organization.reactions():
                 self.plan(timezone.now() + delay, deed)
         self._move_to(end)
-        self._do_spot_checks()
         sign_checkpoint(self._tenant.id, now=end)
 
     def work(self) -> None:
@@ -126,7 +126,7 @@ class _Past:
         answer = responses.Answer(verdict.kind, decision.digest, channel, verdict.reason, signed_in_at=now)
         responses.respond(person, decision.id, answer)
 
-    def _do_spot_checks(self) -> None:
+    def do_spot_checks(self) -> None:
         """All but the newest, which is left for the visitor."""
         for check in SpotCheck.objects.filter(tenant=self._tenant).order_by("-drawn_at")[1:]:
             person = self._organization.person(self._organization.verdict_on(check.decision).email)

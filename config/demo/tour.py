@@ -76,7 +76,14 @@ def steps(this_round: Round) -> list[Step]:
         ),
         Step(
             "Dispute a fact about you",
-            [Task(cast.COOK, "Dana can work Fridays. Dispute the note that she can’t.", "/me", _disputed(this_round))],
+            [
+                Task(
+                    cast.COOK,
+                    "As Dana, dispute the note that you are unavailable on Fridays.",
+                    "/me",
+                    _disputed(this_round),
+                )
+            ],
         ),
         Step(
             "Replay a looser rule",

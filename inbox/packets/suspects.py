@@ -1,5 +1,6 @@
 """The passages that look like instructions, and where each stands."""
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from decisions.models import Decision
@@ -26,6 +27,7 @@ class Suspect(NamedTuple):
     passages: list[str]  # none, if a mask covers them
     texts: list[str]  # the whole of each text that holds one
     is_gone: bool
+    is_repeat: bool = False  # the place before it has the same passages
 
 
 def suspects_of(decision: Decision, snapshots: Snapshots, mask: Mask) -> list[Suspect]:
@@ -45,7 +47,11 @@ def suspects_of(decision: Decision, snapshots: Snapshots, mask: Mask) -> list[Su
     for path, text in (*texts_in(searched), *keys_in(searched)):
         if (where := ".".join(path)[:LONGEST_PATH]) in masked:
             masked[where].append(mask.value(text, path))
-    return [_suspect(where, texts, is_gone=is_gone) for where, texts in masked.items()]
+    suspects = [_suspect(where, texts, is_gone=is_gone) for where, texts in masked.items()]
+    return suspects[:1] + [
+        each._replace(is_repeat=bool(each.passages) and each.passages == before.passages)
+        for before, each in pairwise(suspects)
+    ]
 
 
 def _found_by(result: dict[str, Any]) -> list[dict[str, str]]:
@@ -58,5 +64,6 @@ def _suspect(where: str, texts: list[str], *, is_gone: bool) -> Suspect:
     place = PLACES.get(root, "the agent’s own words")
     if root in ("world", "params"):
         place += f" ({humanized(field) if field.replace('.', '_').isidentifier() else field})"
-    passages = [passage for each in found.values() for passage in each][:MOST_SHOWN]
+    cut = dict.fromkeys(passage for each in found.values() for passage in each)
+    passages = [each for each in cut if not any(each in other for other in cut if other != each)][:MOST_SHOWN]
     return Suspect(where, place, passages, [text for text in found if found[text]], is_gone)

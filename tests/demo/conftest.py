@@ -4,7 +4,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.browser import QUIET_FLAGS, find_chromium
 from tests.support.install import Install
 
-PATIENCE_MS = 45_000
+PATIENCE_MS = 120_000  # the company's history may still be going in
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +21,7 @@ def visitor(demo):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET_FLAGS)
         tab = browser.new_page(base_url=demo.url, viewport={"width": 1280, "height": 900})
+        tab.set_default_timeout(PATIENCE_MS)
         faults = []
         tab.on("pageerror", lambda error: faults.append(str(error)))
         tab.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))

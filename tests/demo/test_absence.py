@@ -1,11 +1,14 @@
-"""Outside `serve --demo`, nothing of the demo exists."""
+"""Outside `serve --demo`, nothing of the demo exists. Inside it, its people reach no other tenant."""
+
+import os
 
 import pytest
-import urllib3
 from django.urls import Resolver404, resolve
 
-from config.demo import urls
-from tests.support.install import Install
+from config import cli, serve
+from config.demo import cast, urls
+from config.demo.rounds import Round
+from tests.support.desk import Desk
 
 OWN_PATHS = [f"/{route.pattern}" for route in urls.urlpatterns if str(route.pattern).startswith("demo/")]
 
@@ -16,12 +19,28 @@ def test_route_is_not_in_the_usual_urlconf(path):
         resolve(path)
 
 
-def test_the_environment_cannot_turn_the_demo_on():
-    with Install(SAYSO_DEMO="true") as install:
-        install.start()
-        statuses = {urllib3.request("GET", install.url + path).status for path in OWN_PATHS}
-        front = urllib3.request("GET", install.url).data.decode()
+def test_the_environment_cannot_turn_the_demo_on(monkeypatch):
+    seen = []
+    monkeypatch.setattr(os, "environ", {**os.environ, "SAYSO_DEMO": "true"})
+    monkeypatch.setattr(serve, "serve", lambda *_, demo: seen.append((demo, os.environ.get("SAYSO_DEMO"))))
 
-    assert statuses == {404}
-    assert 'type="password"' in front
-    assert "Fictional demo" not in front
+    cli.run(["serve"])
+
+    assert seen == [(False, None)]
+
+
+def test_the_switcher_becomes_only_someone_who_is_in_this_round_alone(desk, client, settings, monkeypatch, tmp_path):
+    settings.ROOT_URLCONF = "config.demo.urls"
+    monkeypatch.setenv("SAYSO_HOME", str(tmp_path))
+    Round.current().ready(cast.SHOP).touch()
+    lead = {"email": cast.LEAD.email, "name": "Maya"}
+
+    def become(email):
+        return client.post("/demo/role", {"email": email, "next": "//example.com"})
+
+    Desk("lamps-1", desk.shop, clock=None).apply(people=[lead])
+    assert become(desk.email("owner")).status_code == 404
+    assert become(cast.LEAD.email).url == "/"
+
+    desk.apply(people=[lead])
+    assert become(cast.LEAD.email).status_code == 403

@@ -1,11 +1,12 @@
 """A visitor in a real browser, against a real `sayso serve --demo`."""
 
 import re
-from unittest.mock import patch
 
 import pytest
+import urllib3
 from playwright.sync_api import expect
 
+from config.demo import cast
 from tests.support.browser import assert_accessible, assert_no_sideways_scroll
 
 
@@ -54,7 +55,7 @@ def planted_instruction_and_lost_answer(tab):
 
 
 def dispute(tab):
-    go_on(tab, "Dispute the note")
+    go_on(tab, "dispute the note")
     tab.locator("li", has_text="Unavailable on Fridays").get_by_role("link", name="This is wrong").first.click()
     tab.get_by_role("textbox").fill("That was one Friday.")
     tab.get_by_role("button", name="Send").click()
@@ -91,3 +92,31 @@ def test_the_banner_leads_through_the_tour_and_ticks_each_step(visitor):
         visitor.keyboard.press("Escape")
     go_on(visitor, "connect an agent of your own")
     expect(visitor).to_have_url("/connect")
+
+
+def test_only_a_form_of_the_demo_switches_role_or_resets(demo):
+    for path in ("/demo/role", "/demo/reset"):
+        assert urllib3.request("GET", demo.url + path).status == 405
+        assert urllib3.request("POST", demo.url + path, fields={"email": cast.ADMIN.email}).status == 403
+
+
+def test_the_real_home_is_untouched(demo):
+    assert [path.name for path in (demo.folder / "home").iterdir()] == ["demo"]
+
+
+@pytest.mark.thorough
+def test_reset_starts_again_and_a_restart_goes_on(demo, visitor):
+    reset(visitor)
+    expect(visitor.get_by_text("Tour: 0 of 5")).to_be_visible()
+    visitor.locator("[data-opens]", has_text="$610.00").click()
+    answer(visitor, "Approve $610.00", then="1 of 2 approvals")
+
+    demo.stop()
+    demo.start("--demo")
+
+    visitor.reload()
+    visitor.locator("summary", has_text="Role:").click()
+    visitor.get_by_role("button", name="Shop owner").click()
+    answer(visitor, "Approve $610.00", then="Done and confirmed.")
+    visitor.goto("/demo/ledger")
+    assert [amount for *_, amount in payments(visitor)][:2] == ["$610.00", "$27.00"]

@@ -22,6 +22,11 @@ actions:
   ticket.reply: {window: PT10S}
 
 rules:
+  - id: everyday-refunds-first
+    actions: [refund.issue]
+    when: amount < 10000
+    expiry: P6D
+    reason: A refund under $100 is due a day sooner.
   - id: refund-ceiling
     actions: [refund.issue]
     when: amount > 200000
