@@ -79,7 +79,7 @@ def steps(this_round: Round) -> list[Step]:
             [
                 Task(
                     cast.COOK,
-                    "As Dana, dispute the note that you are unavailable on Fridays.",
+                    "Dispute the note that you are unavailable on Fridays.",
                     "/me",
                     _disputed(this_round),
                 )

@@ -94,7 +94,8 @@ def tour_so_far(request: HttpRequest) -> HttpResponse:
     shown = banner(request)
     if shown.get("ticks") in (None, request.GET.get("ticks")):
         return HttpResponse(status=204)
-    return render(request, "demo/tour_update.html", {"demo": shown})
+    here = urlsplit(request.headers.get("HX-Current-URL", "")).path
+    return render(request, "demo/tour_update.html", {"demo": shown, "here": here})
 
 
 @require_POST

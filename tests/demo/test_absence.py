@@ -24,7 +24,7 @@ def test_the_environment_cannot_turn_the_demo_on(monkeypatch):
     monkeypatch.setattr(os, "environ", {**os.environ, "SAYSO_DEMO": "true"})
     monkeypatch.setattr(serve, "serve", lambda *_, demo: seen.append((demo, os.environ.get("SAYSO_DEMO"))))
 
-    cli.run(["serve"])
+    cli._run(["serve"])
 
     assert seen == [(False, None)]
 

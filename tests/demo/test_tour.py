@@ -55,7 +55,7 @@ def planted_instruction_and_lost_answer(tab):
 
 
 def dispute(tab):
-    go_on(tab, "dispute the note")
+    go_on(tab, "Dispute the note")
     tab.locator("li", has_text="Unavailable on Fridays").get_by_role("link", name="This is wrong").first.click()
     tab.get_by_role("textbox").fill("That was one Friday.")
     tab.get_by_role("button", name="Send").click()
