@@ -37,7 +37,7 @@ class Step(NamedTuple):
 
 
 def last_task() -> Task:
-    return Task(cast.ADMIN, "That was the tour. Now connect an agent of your own.", reverse("connect"), False)
+    return Task(cast.COMPANY_OWNER, "That was the tour. Now connect an agent of your own.", reverse("connect"), False)
 
 
 def steps(this_round: Round) -> list[Step]:
