@@ -2,6 +2,7 @@
 
 from collections import namedtuple
 from collections.abc import Collection
+from typing import Any
 from uuid import UUID
 
 from django.db.models import OuterRef, Subquery
@@ -65,7 +66,7 @@ def stories(ids: Collection[UUID]) -> list[Story]:
     return list(found.values())
 
 
-def _rows(ids: Collection[UUID]) -> list[Row]:
+def _rows(ids: Collection[UUID]) -> list[Any]:
     return list(map(Row._make, _decisions(ids=ids)))
 
 

@@ -64,7 +64,8 @@ def _read_a_page() -> bool:
 
 def _recount(ids: Collection[UUID]) -> None:
     earlier = {row.pk: row for row in _measured(ids=ids)}
-    new, changed = [], []
+    new: list[Measured] = []
+    changed: list[Measured] = []
     weighted: list[tuple[Measured, int]] = []
     for story in gathering.stories(ids):
         was = earlier.get(story.decision.id)
