@@ -27,7 +27,8 @@ def janes_order(desk):
 
 
 @pytest.fixture
-def worker(caplog):
+def worker(caplog, monkeypatch):
+    monkeypatch.setattr(upkeep, "PATIENCE_S", 600)
     yield lambda: upkeep.run(CATALOGUE)
     assert not [each for each in caplog.get_records("call") if each.name == upkeep.__name__]
 
