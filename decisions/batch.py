@@ -54,18 +54,9 @@ CHANGING: dict[type[models.Model], list[str]] = {
     Decision: [field.name for field in Decision._meta.concrete_fields if field.name not in _FIXED],
 }
 
-# An attempt's trigger looks for its pre-check and its used approvals, so those go first.
-_WRITING_ORDER: tuple[type[models.Model], ...] = (
-    Decision,
-    ProposalKey,
-    Precheck,
-    Response,
-    Attempt,
-    Event,
-    Escalation,
-    DataAccess,
-)
-_WRITING_ORDER += (Intervention, Question, SpotCheck)
+_KEPT_ONCE = (Snapshot, Escalation)
+_WRITTEN_TOGETHER: tuple[type[models.Model], ...] = (Snapshot, Decision, ProposalKey, Precheck, Response, Event)
+_WRITTEN_TOGETHER += (Escalation, DataAccess, Intervention, Question, SpotCheck)
 
 _OF_THE_BATCH = among("decision", "decisions")
 _attempts = Compiled(lambda: Attempt.objects.filter(_OF_THE_BATCH).order_by("number"))
@@ -141,6 +132,8 @@ class Batch:
         self.leaves_work = False  # something is due at once
         self._inserts: dict[type, list[Any]] = defaultdict(list)
         self._updates: dict[type, dict[Any, Any]] = defaultdict(dict)
+        self._changes = bulk.Changes(Decision, CHANGING[Decision])
+        self._changes.watch(self.decisions.values())
         self._watched: dict[UUID, list[Watched]] = defaultdict(list)
         self._moved: set[UUID] = set()
         self._news: set[UUID] = set()
@@ -289,7 +282,7 @@ class Batch:
         self._write()
         if self._closed or self.addenda:
             record.seal_receipts(self, self._closed)
-            bulk.update(self._closed, CHANGING[Decision])
+            bulk.together(self._changes.updating(self._closed))
         self.leaves_work |= any(
             decision.next_action_at and decision.next_action_at <= self.now for decision in self.decisions.values()
         )
@@ -301,16 +294,24 @@ class Batch:
             # Suspected instructions want looking into, whatever becomes of the decision.
             moot = Escalation.objects.filter(decision__in=self._unstuck).exclude(kind=Escalation.Kind.SECURITY)
             moot.filter(settled_at=None).update(settled_at=self.now)
-        bulk.insert(sorted(self._inserts.pop(Snapshot, []), key=lambda row: row.hash), keep_existing=True)
-        for model in _WRITING_ORDER:
-            bulk.insert(new := self._inserts.pop(model, []), keep_existing=model is Escalation)
-            as_it_stands = {row.pk for row in new}
-            changed = [row for key, row in self._updates.pop(model, {}).items() if key not in as_it_stands]
-            # A decision that has just closed is written last, together with its receipt.
-            rows = [row for row in changed if not (model is Decision and row.closed and not row.receipt_id)]
-            bulk.update(rows, CHANGING.get(model, []))
+        self._inserts[Snapshot].sort(key=lambda row: row.hash)
+        bulk.together(*(write for model in _WRITTEN_TOGETHER for write in self._writes(model)))
+        # An attempt's trigger looks for its pre-check and its used approvals, so those go first.
+        bulk.together(*self._writes(Attempt))
         self._moved.clear()
         self._unstuck.clear()
+
+    def _writes(self, model: type[models.Model]) -> Iterator[bulk.Write | None]:
+        if new := self._inserts.pop(model, []):
+            yield bulk.inserting(new, keep_existing=model in _KEPT_ONCE)
+        if changed := self._updates.pop(model, {}):
+            as_it_stands = {row.pk for row in new}
+            rows = [row for key, row in changed.items() if key not in as_it_stands]
+            if model is Decision:
+                # One that has just closed is written last, together with its receipt.
+                yield self._changes.updating([row for row in rows if not row.closed or row.receipt_id])
+            else:
+                yield bulk.updating(rows, CHANGING[model])
 
 
 def _storable(text: str) -> str:

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 from decisions.connections import Line, Watched
 from decisions.models import Breaker, Escalation
+from org.compiled import Compiled, among
 
 if TYPE_CHECKING:
     from decisions.batch import Batch
 
 FAILURES_TO_OPEN = 5
 PROBE_EVERY = timedelta(seconds=10)
+_of_tenants = Compiled(lambda: Breaker.objects.filter(among("tenant", "tenants")))
 
 
 class Breakers:
@@ -22,7 +24,7 @@ class Breakers:
 
     @cached_property
     def _failing(self) -> dict[Line, Breaker]:
-        return {(row.tenant_id, row.connection): row for row in Breaker.objects.filter(tenant__in=self._batch.in_force)}
+        return {(row.tenant_id, row.connection): row for row in _of_tenants(tenants=self._batch.in_force)}
 
     def blocked_until(self, line: Line) -> datetime | None:
         """When to ask again, or None if this call may go, perhaps as the probe."""

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
-from django.db import connection
-
 from decisions.models import Decision, TargetHold
-from org.compiled import Compiled, among
+from org.compiled import Compiled, among, preparing_cursor
 from receipts import bulk
 
 _held_by = Compiled(lambda: TargetHold.objects.filter(among("decision", "holders")).values_list("decision", "target"))
@@ -53,7 +51,7 @@ UPDATE decisions_decision SET next_action_at = %(now)s WHERE id = ANY(ARRAY(
 
 def release(closed: Sequence[Decision], others: Sequence[Decision], waking: Sequence[UUID], now: datetime) -> bool:
     """Frees their targets and makes due whatever waited on them. Says whether anything did."""
-    with connection.cursor() as cursor:
+    with preparing_cursor() as cursor:
         cursor.execute(
             _RELEASE,
             {

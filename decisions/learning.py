@@ -7,10 +7,9 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING
 from uuid import UUID
 
-from django.db import connection
-
 from decisions.models import Decision, Escalation, Label, TrackRecord
 from decisions.states import STOPPED, SUCCEEDED, Finding, State
+from org.compiled import Compiled, among, preparing_cursor
 from org.models import Agent
 from receipts import bulk
 
@@ -26,6 +25,9 @@ _COUNT_SUCCESSES = """
 INSERT INTO decisions_shapeday (shape, tenant_id, day, successes)
 SELECT * FROM unnest(%s::text[], %s::uuid[], %s::date[], %s::int[])
 ON CONFLICT (shape, tenant_id, day) DO UPDATE SET successes = decisions_shapeday.successes + excluded.successes"""
+_locked_tracks = Compiled(
+    lambda: TrackRecord.objects.filter(among("id", "ids")).order_by("id").select_for_update(no_key=True)
+)
 
 
 class Lesson(Enum):
@@ -71,11 +73,13 @@ def record(batch: "Batch", lessons: Sequence[tuple[Decision, Lesson]]) -> None:
             successes[shape] -= 1
         _rein_in(batch, track, decision)
 
-    bulk.insert(fresh)
-    bulk.update(list(earlier.values()), ["value"])
-    bulk.update(list(tracks.values()), [*KEPT_UP, *KEPT_UP_EVIDENCE])
+    bulk.together(
+        bulk.inserting(fresh),
+        bulk.updating(list(earlier.values()), ["value"]),
+        bulk.updating(list(tracks.values()), [*KEPT_UP, *KEPT_UP_EVIDENCE]),
+    )
     if rows := sorted((*shape, count) for shape, count in successes.items() if count):
-        with connection.cursor() as cursor:
+        with preparing_cursor() as cursor:
             cursor.execute(_COUNT_SUCCESSES, [list(column) for column in zip(*rows, strict=True)])
 
 
@@ -86,8 +90,7 @@ def blank_track(agent: Agent, family: str) -> TrackRecord:
 def lock_tracks(blanks: Sequence[TrackRecord]) -> dict[UUID, TrackRecord]:
     unique = {blank.id: blank for blank in blanks}
     bulk.insert([unique[key] for key in sorted(unique)], keep_existing=True)
-    locked = TrackRecord.objects.filter(id__in=unique).order_by("id").select_for_update(no_key=True)
-    return {track.id: track for track in locked}
+    return {track.id: track for track in _locked_tracks(ids=unique)}
 
 
 def _label(batch: "Batch", track: TrackRecord, decision: Decision, lesson: Lesson) -> Label:

@@ -79,9 +79,8 @@ class Meters:
         self._unspent.append(decision)
 
     def write(self) -> None:
-        bulk.insert(self._charges)
         changed = [Meter(key=key, used=each.used) for key, each in self._readings.items() if each.used != each.stored]
-        bulk.insert(changed, or_update="used")
+        bulk.together(bulk.inserting(self._charges), bulk.inserting(changed, or_update="used"))
         if self._unspent:
             self._lock({decision.tenant_id for decision in self._unspent})
             with preparing_cursor() as cursor:

@@ -7,11 +7,12 @@ from math import ceil
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from decisions.models import Decision, Event, GatePace, Response
 from decisions.states import State
+from org.compiled import Compiled, Given, among
 from org.models import Tenant
 from policy import store, time_budget
 from policy.time_budget import Pace
@@ -30,8 +31,14 @@ class Timing(NamedTuple):
     executing: timedelta | None
 
 
+@Compiled
+def _measured() -> QuerySet[GatePace]:
+    of_tenants = GatePace.objects.filter(among("tenant", "tenants"))
+    return of_tenants.filter(samples__gte=FEWEST_SAMPLES, measured_at__gt=Given("since"))
+
+
 def paces(tenant_ids: Sequence[UUID], now: datetime) -> dict[tuple[UUID, str], Pace]:
-    rows = GatePace.objects.filter(tenant__in=tenant_ids, samples__gte=FEWEST_SAMPLES, measured_at__gt=now - MEMORY)
+    rows = _measured(tenants=tenant_ids, since=now - MEMORY)
     return {
         (row.tenant_id, row.gate): Pace(
             *(timedelta(seconds=s) for s in (row.answering_s, row.reading_s, row.executing_s))

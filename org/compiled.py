@@ -1,7 +1,9 @@
 """Queries that the ORM builds once and Postgres plans once. Each of those costs more than running a small one."""
 
+import time
 from collections.abc import Callable, Collection
 from functools import cached_property
+from itertools import count
 from typing import Any, Generic, TypeVar
 
 import psycopg
@@ -11,18 +13,36 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.utils import CursorWrapper
 from django.db.models import Expression, F, Field, Lookup, QuerySet
 from django.db.models.query import get_related_populators
+from urllib3.util import wait_for_read
+
+TRUSTED_FOR_S = 1
+_TIMESTAMP = psycopg.postgres.types["timestamptz"].oid
+# Django's own is in Python, so that it can set a zone. The connection's is already UTC.
+_read_timestamp: Any = psycopg.adapters.get_loader(_TIMESTAMP, psycopg.pq.Format.TEXT)
 
 Row = TypeVar("Row")
 
 
-def preparing_cursor() -> CursorWrapper:
+def preparing_cursor(kind: type[psycopg.Cursor[Any]] = psycopg.Cursor) -> CursorWrapper:
     """Like `connection.cursor()`, but a statement that comes again is kept parsed, and planned, on the server."""
     database: Any = connections[DEFAULT_DB_ALIAS]  # each use of the `connection` proxy would look it up again
+    if not database.health_check_done or database.connection is None:
+        _check_health(database)
+    with database.wrap_database_errors:
+        cursor = kind(database.connection)
+    cursor.adapters.register_loader(_TIMESTAMP, _read_timestamp)
+    return (database.make_debug_cursor if database.queries_logged else database.make_cursor)(cursor)
+
+
+def _check_health(database: Any) -> None:
+    """Django would ask the server at each request. One that answered a moment ago, and has not hung up, is there."""
+    now, live = time.monotonic(), database.connection
+    if live and not live.closed and now < getattr(database, "trusted_until", 0) and not wait_for_read(live, 0):
+        database.health_check_done = True
+        return
     database.close_if_health_check_failed()
     database.ensure_connection()
-    with database.wrap_database_errors:
-        cursor = psycopg.Cursor(database.connection)
-    return (database.make_debug_cursor if database.queries_logged else database.make_cursor)(cursor)
+    database.trusted_until = now + TRUSTED_FOR_S
 
 
 class Given(Expression):
@@ -58,7 +78,7 @@ class Compiled(Generic[Row]):
             return []
         sql, names, make = self._plan
         given = {name: list(each) if _is_several(each) else each for name, each in values.items()}
-        with preparing_cursor() as cursor:
+        with preparing_cursor(psycopg.RawCursor) as cursor:
             cursor.execute(sql, [given[name] for name in names])
             return make(cursor.fetchall())
 
@@ -72,14 +92,11 @@ class Compiled(Generic[Row]):
             return None
         names = [each.name for each in params if isinstance(each, Given)]
         # Constants are written out, so that a kept plan can use a partial index.
-        sql = sql.replace("%%", "%%%%") % tuple("%s" if isinstance(each, Given) else _literal(each) for each in params)
+        places = count(1)
+        sql %= tuple(f"${next(places)}" if isinstance(each, Given) else psycopg.sql.quote(each) for each in params)
         converters = compiler.get_converters([column for column, _, _ in compiler.select])
         from_row = tuple if query.values_select else _model_maker(compiler)
         return sql, names, lambda rows: [from_row(row) for row in compiler.apply_converters(rows, converters)]
-
-
-def _literal(value: Any) -> str:
-    return psycopg.sql.quote(value).replace("%", "%%")
 
 
 def _is_several(value: Any) -> bool:

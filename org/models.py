@@ -8,6 +8,8 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower
 
+from org.quick import QuickModel
+
 
 class Role(models.TextChoices):
     OWNER = "owner"
@@ -30,7 +32,7 @@ class Login(AbstractBaseUser):
         constraints = [models.CheckConstraint(name="login_email_lower", condition=Q(email=Lower("email")))]
 
 
-class Tenant(models.Model):
+class Tenant(QuickModel):
     id = models.UUIDField(primary_key=True, default=uuid4)
     slug = models.SlugField(unique=True, max_length=63)
     name = models.CharField(max_length=200)
@@ -62,7 +64,7 @@ class Team(models.Model):
         return self.name
 
 
-class Person(models.Model):
+class Person(QuickModel):
     """One login's membership of one tenant."""
 
     id = models.UUIDField(primary_key=True, default=uuid4)
@@ -96,7 +98,7 @@ class Person(models.Model):
         return self.stand_in_id == other.id and other.has_role(Role.OWNER, Role.REVIEWER)
 
 
-class Agent(models.Model):
+class Agent(QuickModel):
     id = models.UUIDField(primary_key=True, default=uuid4)
     tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="agents")
     name = models.CharField(max_length=100)
@@ -111,7 +113,7 @@ class Agent(models.Model):
         return self.name
 
 
-class Token(models.Model):
+class Token(QuickModel):
     """An API credential. Only its hash is kept."""
 
     agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="tokens")

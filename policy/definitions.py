@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import time, timedelta
 from enum import StrEnum
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, BeforeValidator, Field, StrictBool, model_validator
@@ -186,26 +187,26 @@ class ActionDefinition(Definition):
         """What `world` may hold."""
         return list(self.reads) if self.connection else [OBSERVED]
 
-    @property
+    @cached_property
     def calls_to_read(self) -> Counter[str]:
         return self._by_connection(self.reads)
 
-    @property
+    @cached_property
     def calls_to_read_back(self) -> Counter[str]:
         return self._by_connection(self.read_back)
 
-    @property
+    @cached_property
     def calls_to_act(self) -> Counter[str]:
         """The read at the claim, the write, and the first look at what it did."""
         reads = self.calls_to_read
         return reads if self.each else reads + reads + self.calls_to_read_back + Counter([self.connection or ""])
 
-    @property
+    @cached_property
     def connections(self) -> set[str]:
         """Its own, and those that it reads from."""
         return {self.connection, *self.calls_to_read, *self.calls_to_read_back} if self.connection else set()
 
-    @property
+    @cached_property
     def own_reads(self) -> list[str]:
         """Those that its write could change."""
         return [name for name, path in self.reads.items() if split_connection(path)[0] in (None, self.connection)]

@@ -1,66 +1,133 @@
-"""Writes many rows in one statement.
+"""Writes many rows, of several tables if need be, in one statement.
 
-The ORM compiles a placeholder for each value, which halves the pipeline's throughput. Here the rows travel
+The ORM compiles a placeholder for each value, which halves the pipeline's throughput. Here a table's rows travel
 as one JSON array. Columns may hold what orjson can write: text, numbers, booleans, UUIDs, times and lists.
 """
 
-from collections.abc import Sequence
-from functools import cache
-from typing import Any
+from collections.abc import Iterable, Sequence
+from copy import copy
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 import orjson
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from org.compiled import preparing_cursor
 from receipts.columns import ExactJSONField
 
+Record = dict[str, Any]
+
+
+class Write(NamedTuple):
+    sql: str
+    params: list[Any]
+
 
 def insert(rows: Sequence[models.Model], *, keep_existing: bool = False, or_update: str | None = None) -> None:
-    """Inserts rows of one model, in order. An automatic key is left to Postgres and not read back."""
-    if rows:
-        model = type(rows[0])
-        fields = _insertable(model)
-        columns = ", ".join(f'"{field.column}"' for field in fields)
-        table, conflict = model._meta.db_table, " ON CONFLICT DO NOTHING" if keep_existing else ""
-        if or_update:
-            conflict = f" ON CONFLICT ({model._meta.pk.column}) DO UPDATE SET {or_update} = excluded.{or_update}"
-        _run(
-            f"INSERT INTO {table} ({columns}) SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s)"
-            + conflict,
-            rows,
-            fields,
-        )
+    together(inserting(rows, keep_existing=keep_existing, or_update=or_update))
 
 
 def update(rows: Sequence[models.Model], names: Sequence[str]) -> None:
-    """Stores the named fields of rows of one model, whose key is a UUID."""
-    if rows:
-        meta = rows[0]._meta
-        fields: list[Any] = [meta.get_field(name) for name in names]
-        changes = ", ".join(f'"{field.column}" = given."{field.column}"' for field in fields)
-        table, key = meta.db_table, meta.pk.column
-        _run(
-            f"UPDATE {table} SET {changes} FROM json_populate_recordset(NULL::{table}, %s) given"
-            # The list of keys keeps the planner on the index, however many rows it expects from the JSON.
-            f" WHERE {table}.{key} = given.{key} AND {table}.{key} = ANY(%s::uuid[])",
-            rows,
-            [meta.pk, *fields],
-            [row.pk for row in rows],
-        )
+    together(updating(rows, names))
+
+
+def together(*writes: Write | None) -> None:
+    """None of them sees another's rows, and no two may write the same row. The last goes first."""
+    if wanted := [write for write in writes if write]:
+        *others, last = (write.sql for write in wanted)
+        parts = ", ".join(f"part_{place} AS ({sql})" for place, sql in enumerate(others))
+        with preparing_cursor() as cursor:
+            cursor.execute(f"WITH {parts} {last}" if parts else last, [each for _, own in wanted for each in own])
+
+
+def inserting(
+    rows: Sequence[models.Model], *, keep_existing: bool = False, or_update: str | None = None
+) -> Write | None:
+    """Rows of one model, in order. An automatic key is left to Postgres and not read back."""
+    if not rows:
+        return None
+    columns = _insertable(type(rows[0]))
+    conflict = " ON CONFLICT DO NOTHING" if keep_existing else ""
+    if or_update:
+        conflict = f" ON CONFLICT ({columns.key}) DO UPDATE SET {or_update} = excluded.{or_update}"
+    return Write(columns.insert + conflict, [_json(map(columns.of, rows))])
+
+
+def updating(rows: Sequence[models.Model], names: Sequence[str]) -> Write | None:
+    """The named fields of rows of one model, whose key is a UUID."""
+    return Changes(type(rows[0]), names).updating(rows) if rows else None
+
+
+class Changes:
+    """Knows how some locked rows are stored, so that an update names only the columns that differ."""
+
+    def __init__(self, model: type[models.Model], names: Sequence[str]) -> None:
+        self._columns = _columns(model, (model._meta.pk.name, *names))
+        self._stored: dict[Any, Record] = {}
+
+    def watch(self, rows: Iterable[models.Model]) -> None:
+        self._stored |= {row.pk: self._columns.of(row) for row in rows}
+
+    def updating(self, rows: Sequence[models.Model]) -> Write | None:
+        columns, key = self._columns, self._columns.key
+        changed: set[str] = set()
+        records = []
+        for record in map(columns.of, rows):
+            if (stored := self._stored.get(record[key], {})) != record:
+                changed.update([name for name, value in record.items() if stored.get(name, ...) != value])
+                self._stored[record[key]] = record
+                records.append(record)
+        if not records:
+            return None
+        names = (key, *sorted(changed - {key}))
+        given = _json({name: record[name] for name in names} for record in records)
+        return Write(_update(columns.table, names), [given, [record[key] for record in records]])
+
+
+class _Columns:
+    def __init__(self, model: type[models.Model], names: Sequence[str]) -> None:
+        fields: list[Any] = [model._meta.get_field(name) for name in names]
+        self.table, self.key = model._meta.db_table, str(model._meta.pk.column)
+        self._names = [field.attname for field in fields]
+        self._exact = [(field.attname, field.get_prep_value) for field in fields if isinstance(field, ExactJSONField)]
+        self._arrays = [field.attname for field in fields if isinstance(field, ArrayField)]
+        listed = ", ".join(f'"{name}"' for name in self._names)
+        self.insert = f"INSERT INTO {self.table} ({listed}) SELECT {listed} FROM {_rows_of(self.table)}"
+
+    def of(self, row: models.Model) -> Record:
+        """It shares nothing with the row, so that a later change in place shows."""
+        values = row.__dict__
+        record = {name: values[name] for name in self._names}
+        for name, as_text in self._exact:
+            record[name] = as_text(record[name])
+        for name in self._arrays:
+            record[name] = copy(record[name])
+        return record
+
+
+_columns = cache(_Columns)
 
 
 @cache
-def _insertable(model: type[models.Model]) -> list[Any]:
-    return [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
+def _insertable(model: type[models.Model]) -> _Columns:
+    return _Columns(model, [field.name for field in model._meta.concrete_fields if field is not model._meta.auto_field])
 
 
-def _run(sql: str, rows: Sequence[models.Model], fields: Sequence[Any], *more: Any) -> None:
-    plain = [(field.column, field.attname) for field in fields if not isinstance(field, ExactJSONField)]
-    exact = [field for field in fields if isinstance(field, ExactJSONField)]
-    records = [
-        {column: getattr(row, name) for column, name in plain}
-        | {field.column: field.get_prep_value(getattr(row, field.attname)) for field in exact}
-        for row in rows
-    ]
-    with preparing_cursor() as cursor:
-        cursor.execute(sql, [orjson.dumps(records).decode(), *more])
+@lru_cache(maxsize=1_024)
+def _update(table: str, names: tuple[str, ...]) -> str:
+    key, *others = names
+    changes = ", ".join(f'"{name}" = given."{name}"' for name in others)
+    return (
+        f"UPDATE {table} SET {changes} FROM {_rows_of(table)} given"
+        # The list of keys keeps the planner on the index, however many rows it expects from the JSON.
+        f" WHERE {table}.{key} = given.{key} AND {table}.{key} = ANY(%s::uuid[])"
+    )
+
+
+def _rows_of(table: str) -> str:
+    return f"json_populate_recordset(NULL::{table}, %s)"
+
+
+def _json(records: Iterable[Record]) -> str:
+    return orjson.dumps(list(records)).decode()

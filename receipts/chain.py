@@ -10,6 +10,7 @@ from uuid import UUID
 from django.db import connection
 from django.db.transaction import TransactionManagementError
 
+from org.compiled import preparing_cursor
 from receipts import bulk
 from receipts.canonical import canonical
 from receipts.columns import ordered_uuid
@@ -30,7 +31,7 @@ class Entry:
 
 
 def seal(entries: Sequence[Entry], *, now: datetime) -> list[Receipt]:
-    """Appends the entries in order, in four statements at most.
+    """Appends the entries in order, in three statements at most.
 
     Their tenants' chains stay locked until the transaction ends, so call it once, and last. A body that
     is not JSON raises before anything is written.
@@ -47,8 +48,7 @@ def seal(entries: Sequence[Entry], *, now: datetime) -> list[Receipt]:
 
     heads = _lock_heads({entry.tenant_id for entry in entries})
     receipts = [_append(heads[entry.tenant_id], entry, body, now) for entry, body in zip(entries, bodies, strict=True)]
-    bulk.insert(receipts)
-    bulk.update(list(heads.values()), ["seq", "hash"])
+    bulk.together(bulk.inserting(receipts), bulk.updating(list(heads.values()), ["seq", "hash"]))
     return receipts
 
 
@@ -77,7 +77,7 @@ def _canonical_body(entry: Entry, sealed_at: str, disclosures: list[Disclosure])
 def _lock_heads(tenant_ids: set[UUID]) -> dict[UUID, ChainHead]:
     # An upsert takes new and existing heads in one order, so two sealers can't deadlock over a first receipt.
     table = ChainHead._meta.db_table
-    with connection.cursor() as cursor:
+    with preparing_cursor() as cursor:
         cursor.execute(
             f"INSERT INTO {table} (tenant_id, seq, hash)"
             " SELECT id, 0, %s FROM unnest(%s::uuid[]) id ORDER BY id"

@@ -8,12 +8,13 @@ from django.db import models
 from django.db.models import Q
 
 from org.models import Tenant
+from org.quick import QuickModel
 from receipts.columns import ExactJSONField, ordered_uuid
 from receipts.triggers import append_only, no_truncate
 from receipts.verifier.format import ERASURE, GENESIS, parse
 
 
-class Receipt(models.Model):
+class Receipt(QuickModel):
     id = models.UUIDField(primary_key=True, default=ordered_uuid)
     tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="receipts", db_index=False)
     seq = models.BigIntegerField()
@@ -61,7 +62,7 @@ class ChainHead(models.Model):
         ]
 
 
-class Disclosure(models.Model):
+class Disclosure(QuickModel):
     """A personal value, kept beside the chain. Erasing it deletes the row."""
 
     # A constraint would be checked at commit, under the chain's lock, and receipts are never deleted.
@@ -156,7 +157,7 @@ class ChainCheck(models.Model):
     fault = models.TextField(default="")
 
 
-class Term(models.Model):
+class Term(QuickModel):
     """One word that finds one receipt. It is worked out from the chain, and proves nothing."""
 
     pk = models.CompositePrimaryKey("tenant", "key", "sealed_at", "seq")

@@ -8,6 +8,7 @@ from django.db.models import Q
 from decisions import invariants
 from decisions.states import AT_GATE, NEXT, SUCCEEDED, UNCLAIMED, Block, Finding, Part, State
 from org.models import Agent, Tenant
+from org.quick import QuickModel
 from policy.models import ActionVersion
 from policy.priorities import URGENT
 from receipts.columns import ExactJSONField, ordered_uuid
@@ -16,7 +17,7 @@ from receipts.models import Receipt
 NOVELTY_HEAD_START = timedelta(minutes=10)
 
 
-class Decision(models.Model):
+class Decision(QuickModel):
     """One proposal on its way through the pipeline. Only `decisions.batch` changes its state."""
 
     id = models.UUIDField(primary_key=True, default=ordered_uuid)
@@ -173,7 +174,7 @@ class Decision(models.Model):
         return self.state in SUCCEEDED or (self.closed and self.finding == Finding.SAID_APPLIED)
 
 
-class ProposalKey(models.Model):
+class ProposalKey(QuickModel):
     """An agent's `Idempotency-Key`."""
 
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="+", db_index=False)

@@ -1,15 +1,17 @@
 """What Sayso has learned of each agent. Every figure is kept up as decisions close, and never counted."""
 
+from functools import lru_cache
 from uuid import UUID, uuid5
 
 from django.db import models
 
 from decisions.models.decision import Decision
 from org.models import Agent, Tenant
+from org.quick import QuickModel
 from receipts.columns import ExactJSONField
 
 
-class TrackRecord(models.Model):
+class TrackRecord(QuickModel):
     """One agent's, in one family of actions."""
 
     class Graduation(models.TextChoices):
@@ -45,11 +47,12 @@ class TrackRecord(models.Model):
     agreed = models.PositiveIntegerField(default=0)
 
     @staticmethod
+    @lru_cache(maxsize=4_096)
     def id_for(agent_id: UUID, family: str) -> UUID:
         return uuid5(agent_id, family)
 
 
-class Label(models.Model):
+class Label(QuickModel):
     decision = models.OneToOneField(Decision, models.PROTECT, primary_key=True, related_name="label")
     record = models.ForeignKey(TrackRecord, models.PROTECT, related_name="+", db_index=False)
     raw = models.FloatField(null=True)

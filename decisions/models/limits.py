@@ -4,9 +4,10 @@ from django.db import models
 
 from decisions.models.decision import Decision
 from org.models import Tenant
+from org.quick import QuickModel
 
 
-class TargetHold(models.Model):
+class TargetHold(QuickModel):
     """The one decision that may write to a target."""
 
     tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="+", db_index=False)
@@ -24,7 +25,7 @@ class Meter(models.Model):
     used = models.BigIntegerField()
 
 
-class Charge(models.Model):
+class Charge(QuickModel):
     meter = models.TextField()
     amount = models.BigIntegerField()
     expires_at = models.DateTimeField()

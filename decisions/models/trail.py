@@ -9,6 +9,7 @@ from django.db import models
 from decisions import invariants
 from decisions.models.decision import Decision
 from org.models import Person, Tenant
+from org.quick import QuickModel
 from receipts.columns import ExactJSONField, ordered_uuid
 from receipts.triggers import erasable
 
@@ -17,7 +18,7 @@ _TENANT_IF_MARKED = """(
 )"""
 
 
-class Event(models.Model):
+class Event(QuickModel):
     """One line of a decision's history. A move has the kind `decision.<state>`."""
 
     decision = models.ForeignKey(Decision, models.PROTECT, related_name="events")
@@ -31,7 +32,7 @@ class Event(models.Model):
         triggers = erasable("note", tenant=_TENANT_IF_MARKED)
 
 
-class Snapshot(models.Model):
+class Snapshot(QuickModel):
     """A record as a provider gave it, stored once for each tenant and content."""
 
     hash = models.CharField(max_length=64, primary_key=True)
@@ -42,7 +43,7 @@ class Snapshot(models.Model):
         triggers = erasable()
 
 
-class Precheck(models.Model):
+class Precheck(QuickModel):
     id = models.UUIDField(primary_key=True, default=ordered_uuid)
     decision = models.ForeignKey(Decision, models.PROTECT, related_name="prechecks")
     at = models.DateTimeField()
@@ -59,7 +60,7 @@ class Precheck(models.Model):
         triggers = erasable("digest", "sources", "inputs", "result", tenant=_TENANT_IF_MARKED)
 
 
-class Response(models.Model):
+class Response(QuickModel):
     class Kind(models.TextChoices):
         APPROVE = "approve"
         REJECT = "reject"
@@ -107,7 +108,7 @@ class Response(models.Model):
         return self.on_behalf_of or self.person
 
 
-class Attempt(models.Model):
+class Attempt(QuickModel):
     """One sending of a write. It is committed before anything is sent."""
 
     id = models.UUIDField(primary_key=True, default=ordered_uuid)

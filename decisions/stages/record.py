@@ -9,6 +9,7 @@ from uuid import UUID
 from decisions import faults
 from decisions.models import Attempt, Decision, Event, Precheck, Response
 from decisions.snapshots import Snapshots
+from org.compiled import Compiled, among
 from policy import store
 from receipts.chain import Entry, Personal, seal
 
@@ -16,11 +17,12 @@ if TYPE_CHECKING:
     from decisions.batch import Batch
 
 PUBLIC_RESULT = ("outcome", "class", "quorum", "needs_owner", "authority", "route", "shadow")
+_events = Compiled(lambda: Event.objects.filter(among("decision", "decisions")).order_by("id"))
 
 
 def seal_receipts(batch: "Batch", closed: Sequence[Decision]) -> None:
     events: dict[UUID, list[Event]] = defaultdict(list)
-    for event in Event.objects.filter(decision__in=closed).order_by("id"):
+    for event in _events(decisions=[each.id for each in closed]) if closed else ():
         events[event.decision_id].append(event)
     snapshots = Snapshots(sources for decision in closed for sources in _source_sets(batch, decision))
     entries = [

@@ -9,6 +9,7 @@ MARKER = "$personal"
 # A body may quote anyone's JSON. Keys that could pass for the marker gain a `$`, and lose it when read.
 _LOOKALIKE = re.compile(r"\$+personal").fullmatch
 _MARKERS = re.compile(rb'\{"\$personal":"([0-9a-f]{64})"\}').findall
+_SCALARS = {str, int, float, bool, type(None)}
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,12 @@ class Personal:
 
 def conceal(value: Any, hash_of: Callable[[Personal], str]) -> Any:
     if isinstance(value, dict):
-        return {f"${key}" if _LOOKALIKE(key) else key: conceal(member, hash_of) for key, member in value.items()}
+        return {
+            f"${key}" if "$" in key and _LOOKALIKE(key) else key: (
+                member if type(member) in _SCALARS else conceal(member, hash_of)
+            )
+            for key, member in value.items()
+        }
     if isinstance(value, list | tuple):
         return [conceal(member, hash_of) for member in value]
     if isinstance(value, Personal):
