@@ -206,6 +206,8 @@ class Batch:
         if decision.id in self._moved:
             self._write()  # the trigger checks one step at a time
         self._moved.add(decision.id)
+        if source == State.PROPOSED and to != State.EXECUTING:
+            self.released.append(decision)  # it may have held its target for its first read
         if decision.flagged or decision.errors:
             self._unstuck.add(decision.id)
             decision.flagged = False

@@ -45,8 +45,6 @@ def check_and_claim(batch: Batch, decision: Decision, claim_id: str) -> None:
                 _grant(batch, checked, row, claim_id)
                 return
             route.authorize(batch, decision)
-        if is_held:
-            batch.released.append(decision)
 
 
 def claim_tool(decision_id: UUID, claim_id: str | None, observed: dict[str, Any] | None = None) -> Decision:

@@ -1,6 +1,6 @@
 """One decision at a time holds a target, from its claim until it closes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from uuid import UUID
 
@@ -11,17 +11,21 @@ from receipts import bulk
 _held_by = Compiled(lambda: TargetHold.objects.filter(among("decision", "holders")).values_list("decision", "target"))
 
 
-def take(decisions: Sequence[Decision]) -> set[UUID]:
-    """The ids of those that now hold their target. A child shares its parent's hold."""
-    if not decisions:
+def take(decisions: Sequence[Decision], foreseen: Sequence[tuple[Decision, str]] = ()) -> set[UUID]:
+    """The ids of those that now hold their target, or the one foreseen for them. A child shares its parent's hold."""
+    wanted = [*((decision, decision.target) for decision in decisions), *foreseen]
+    if not wanted:
         return set()
     # Sorted, so that two workers can't each wait for a target that the other has just taken.
-    ordered = sorted(decisions, key=lambda decision: (decision.tenant_id, decision.target))
-    wanted = [TargetHold(tenant_id=d.tenant_id, target=d.target, decision_id=d.id) for d in ordered]
-    bulk.insert(wanted, keep_existing=True)
-    holders = {holder for decision in decisions for holder in (decision.id, decision.parent_id) if holder}
-    held = set(_held_by(holders=holders))
-    return {d.id for d in decisions if (d.id, d.target) in held or (d.parent_id, d.target) in held}
+    wanted.sort(key=lambda each: (each[0].tenant_id.int, each[1]))
+    rows = [TargetHold(tenant_id=d.tenant_id, target=target, decision_id=d.id) for d, target in wanted]
+    bulk.insert(rows, keep_existing=True)
+    held = of({holder for decision, _ in wanted for holder in (decision.id, decision.parent_id) if holder})
+    return {d.id for d, target in wanted if (d.id, target) in held or (d.parent_id, target) in held}
+
+
+def of(holders: Collection[UUID]) -> set[tuple[UUID, str]]:
+    return set(_held_by(holders=holders))
 
 
 # A row that another transaction has locked is skipped, which rules out a deadlock. Each of these waits also

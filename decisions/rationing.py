@@ -52,14 +52,15 @@ def admit_reads(batch: Batch, book: Rulebook, calls: Calls) -> Delay | None:
     return outage(batch, book, calls) or _spend(batch, book, calls, share=1)
 
 
-def before_claiming(batch: Batch, decision: Decision) -> Delay | None:
+def before_claiming(batch: Batch, decision: Decision, *, has_read: bool = False) -> Delay | None:
     """Takes quota for the read, the write and the read-back together, so that none is left half done."""
     book, definition = batch.book(decision), _action(batch, decision).definition
     # With no read to probe with, the write itself is the probe.
     unprobed = {definition.connection or ""} - definition.calls_to_read.keys()
-    at_claim = [*definition.reads.values()]
-    reread = at_claim if definition.each else [*at_claim, *at_claim, *definition.read_back.values()]
-    calls = definition.calls_to_act + lane_calls(book, definition.connection, reread, again=True)
+    reads = [*definition.reads.values()]
+    reread = [*([] if has_read else reads), *([] if definition.each else [*reads, *definition.read_back.values()])]
+    calls = definition.calls_to_act - definition.calls_to_read if has_read else definition.calls_to_act
+    calls = calls + lane_calls(book, definition.connection, reread, again=True)
     return outage(batch, book, unprobed) or _spend(batch, book, calls, share=SHARE_FOR_WRITES)
 
 

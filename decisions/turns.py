@@ -19,7 +19,7 @@ from decisions.states import State
 
 Stage = Callable[[Batch, Sequence[Decision]], None]
 STAGES: dict[str, Stage] = {
-    State.PROPOSED: route.recheck,
+    State.PROPOSED: claim.begin,
     State.DEFERRED: route.recheck,
     State.AWAITING_HUMAN: gate.attend,
     State.NEEDS_EVIDENCE: gather.attend,

@@ -117,7 +117,7 @@ def _derive(book: Rulebook, action: Action, ask: Ask, records: dict[str, Any], n
     reported = (f"world.{OBSERVED}",) if action.is_cooperative and OBSERVED in records else ()
     described = Description(
         action=action,
-        target=expression(definition.target).value(fixed, str) if definition.target else _own_target(ask),
+        target=_target(action, ask, fixed),
         amount=amount,
         currency=expression(definition.currency).value(fixed, str).upper() if definition.currency else book.currency,
         people=people,
@@ -151,8 +151,22 @@ def _members(each: Each, recipients: tuple[str, ...], ask: Ask, records: dict[st
     return members
 
 
-def _own_target(ask: Ask) -> str:
-    return f"{ask.action}:{digest(ask.params)[:16]}"
+def foreseen_target(action: Action, ask: Ask) -> str | None:
+    """The target of a valid proposal, if it can be told before anything is read."""
+    try:
+        target = _target(action, ask, ask.scope())
+    except ExpressionError:
+        return None
+    return target if _is_fit_target(target) else None
+
+
+def _is_fit_target(target: str) -> bool:
+    return 0 < len(target) <= LONGEST_TARGET and "\0" not in target
+
+
+def _target(action: Action, ask: Ask, values: Scope) -> str:
+    source = action.definition.target
+    return expression(source).value(values, str) if source else f"{ask.action}:{digest(ask.params)[:16]}"
 
 
 def _people(book: Rulebook, action: Action, values: Scope, subject: str | None) -> tuple[int, tuple[str, ...]]:
@@ -168,7 +182,7 @@ def _people(book: Rulebook, action: Action, values: Scope, subject: str | None) 
 
 
 def _flaw(described: Description) -> str | None:
-    if not 0 < len(described.target) <= LONGEST_TARGET or "\0" in described.target:
+    if not _is_fit_target(described.target):
         return f"The target must be text of 1 to {LONGEST_TARGET} characters."
     if described.subject and (len(described.subject) > 254 or "\0" in described.subject):
         return "The subject is not an email address."

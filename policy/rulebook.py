@@ -6,8 +6,8 @@ from datetime import datetime
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from policy.actions import Action
-from policy.definitions import Budgets, Gate, Quota, Standing
+from policy.actions import Action, matches
+from policy.definitions import Budgets, Class, Gate, Quota, Standing
 from policy.directory import Directory
 from policy.notifications import Notifications
 from policy.routines.definitions import Routine
@@ -49,6 +49,11 @@ class Rulebook:
     def gate(self, name: str | None) -> Gate:
         """A gate that was never named, or has since been dropped, falls to the owners."""
         return self.gates.get(name or "", OWNERS_GATE)
+
+    def may_run_alone(self, action: str) -> bool:
+        """Whether any rule or standing authorization could let it. Only a pre-check says whether one does."""
+        is_allowed = any(rule.policy_class is Class.AUTONOMOUS for rule in self.ruleset.candidates(action))
+        return is_allowed or any(matches(action, each.actions) for each in self.standing)
 
     def first_gate(self, kind: str) -> str | None:
         return min((name for name, gate in self.gates.items() if gate.kind == kind), default=None)

@@ -2,29 +2,48 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from uuid import UUID
 
 from decisions import approvals, faults, holds, prerequisites, rationing
 from decisions.batch import Batch, Results
 from decisions.models import Attempt, Decision, Precheck
 from decisions.stages import disclose, group, precheck, route, send, undo, waiting
+from decisions.stages.observe import ask_of
 from decisions.stages.precheck import Checked
 from decisions.states import State
 from decisions.timing import FALLBACK_POLL, next_look_at_target
+from policy.describe import foreseen_target
 from policy.effects import Expectation
 from policy.precheck import PAUSES
 
 
 def begin(batch: Batch, decisions: Sequence[Decision]) -> None:
-    enforced = []
+    """Takes those that are ready, and new ones too: if its first read is made under the hold, one needs no second."""
+    enforced, new, foreseen = [], [], []
     for decision, is_free in prerequisites.review(batch, decisions):
-        if is_free and not batch.action(decision).is_cooperative:
+        if decision.state == State.PROPOSED:
+            new.append((decision, read := precheck.reader(batch, decision)))
+            if is_free and read and (target := _target_to_hold_early(batch, decision)):
+                foreseen.append((decision, target))
+        elif is_free and not batch.action(decision).is_cooperative:
             enforced.append(decision)
         else:
             wait_in_line(batch, decision, until=None if is_free else batch.now + FALLBACK_POLL)
-    holders = take_targets(batch, enforced)
-    holders = _with_rations(batch, holders)
+    held = holds.take(enforced, foreseen)
+    holders = _with_rations(batch, _holders(batch, enforced, held))
     precheck.look(batch, [decision for decision in holders if not decision.is_undo], then=_claim_and_send)
     undo.look(batch, [decision for decision in holders if decision.is_undo], then=_claim_and_send)
+    precheck.read_with(batch, [each for each in new if each[0].id in held], then=_claim_at_first_sight)
+    precheck.read_with(batch, [each for each in new if each[0].id not in held], then=route.by_verdict)
+
+
+def _target_to_hold_early(batch: Batch, decision: Decision) -> str | None:
+    book = batch.book(decision)
+    action = book.action(decision.action, decision.agent.name)
+    is_plain = not (decision.digest or decision.parent_id or decision.editors or decision.practice)
+    return (
+        foreseen_target(action, ask_of(decision)) if action and is_plain and book.may_run_alone(action.name) else None
+    )
 
 
 def _with_rations(batch: Batch, decisions: Sequence[Decision]) -> list[Decision]:
@@ -40,7 +59,10 @@ def _with_rations(batch: Batch, decisions: Sequence[Decision]) -> list[Decision]
 
 
 def take_targets(batch: Batch, decisions: Sequence[Decision]) -> list[Decision]:
-    held = holds.take(decisions)
+    return _holders(batch, decisions, holds.take(decisions))
+
+
+def _holders(batch: Batch, decisions: Sequence[Decision], held: set[UUID]) -> list[Decision]:
     for decision in decisions:
         if decision.id not in held:
             wait_in_line(batch, decision, until=next_look_at_target(batch, decision))
@@ -82,12 +104,29 @@ def _claim_and_send(batch: Batch, observed: Results) -> None:
         if batch.action(checked.decision).is_cooperative:  # since it was authorized
             batch.released.append(checked.decision)
             wait_in_line(batch, checked.decision, until=None)
-        elif batch.action(checked.decision).is_read:
-            disclose.release(batch, checked, start_attempt(batch, checked, row))
-        elif batch.action(checked.decision).definition.each:
-            group.dispatch(batch, checked, start_attempt(batch, checked, row))
         else:
-            send.dispatch(batch, checked, start_attempt(batch, checked, row))
+            _dispatch(batch, checked, row)
+
+
+def _claim_at_first_sight(batch: Batch, observed: Results) -> None:
+    """One pre-check serves both, as no time passes between. One that can't go at once gives up its hold."""
+    held = holds.of([decision.id for decision, _ in observed])
+    for checked in precheck.check(batch, observed):
+        decision, row = checked.decision, precheck.store(batch, checked)
+        if not route.is_cleared(batch, checked, row):
+            continue
+        is_next = (decision.id, decision.target) in held and not route.hold_owed(batch, decision)
+        if is_next and not rationing.before_claiming(batch, decision, has_read=True):
+            decision.admitted = True
+            _dispatch(batch, checked, row)
+        else:
+            route.authorize(batch, decision)
+
+
+def _dispatch(batch: Batch, checked: Checked, row: Precheck) -> None:
+    action = batch.action(checked.decision)
+    act = disclose.release if action.is_read else group.dispatch if action.definition.each else send.dispatch
+    act(batch, checked, start_attempt(batch, checked, row))
 
 
 def start_attempt(batch: Batch, checked: Checked, row: Precheck, *, claim_id: str = "") -> Attempt:

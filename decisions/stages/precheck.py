@@ -23,6 +23,7 @@ from policy.priorities import URGENT
 
 # A worker that paused between its read and its transaction reads again.
 OLDEST_READ = timedelta(seconds=10)
+Reader = Callable[[], Observation]
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,12 @@ class Checked:
 
 def look(batch: Batch, decisions: Sequence[Decision], then: Callable[[Batch, Results], None]) -> None:
     """Reads the world for each, and hands the observations to `then`. An invalid proposal reads nothing."""
-    readers = [(decision, reader(batch, decision)) for decision in decisions]
+    read_with(batch, [(decision, reader(batch, decision)) for decision in decisions], then)
+
+
+def read_with(
+    batch: Batch, readers: Sequence[tuple[Decision, Reader | None]], then: Callable[[Batch, Results], None]
+) -> None:
     rationing.prepare(batch, [decision for decision, read in readers if read])
     unread = []
     for decision, read in readers:
@@ -56,7 +62,7 @@ def look(batch: Batch, decisions: Sequence[Decision], then: Callable[[Batch, Res
         then(batch, unread)
 
 
-def reader(batch: Batch, decision: Decision) -> Callable[[], Observation] | None:
+def reader(batch: Batch, decision: Decision) -> Reader | None:
     ask = ask_of(decision)
     action = validate(batch.book(decision), ask)
     if isinstance(action, Action) and action.definition.reads:

@@ -17,11 +17,11 @@ _MAY_BE_DISPUTED = (State.AWAITING_HUMAN, State.HOLDING, State.READY, State.DEFE
 
 
 def recheck(batch: Batch, decisions: Sequence[Decision]) -> None:
-    """Any pre-check but the claim's: the first, a deferred one, or the one when a packet opens."""
-    precheck.look(batch, prerequisites.drop_doomed(batch, decisions), then=_route)
+    """A pre-check that can lead to no claim: a deferred one, or the one when a packet opens."""
+    precheck.look(batch, prerequisites.drop_doomed(batch, decisions), then=by_verdict)
 
 
-def _route(batch: Batch, observed: Results) -> None:
+def by_verdict(batch: Batch, observed: Results) -> None:
     for checked in precheck.check(batch, observed):
         row = precheck.store(batch, checked) if precheck.is_news(batch, checked) else None
         if is_cleared(batch, checked, row):
