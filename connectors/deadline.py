@@ -24,9 +24,13 @@ class Deadline:
 
 
 class DeadlineSocket(socket.socket):
-    """Covers what http.client calls: `sendall`, and `recv_into` through `makefile`."""
+    """Covers `sendall`, `recv`, and the `recv_into` that http.client calls through `makefile`."""
 
     deadline: Deadline
+
+    def recv(self, *args: Any) -> bytes:
+        self.settimeout(self.deadline.timeout_s())
+        return super().recv(*args)
 
     def recv_into(self, *args: Any, **kwargs: Any) -> int:
         self.settimeout(self.deadline.timeout_s())

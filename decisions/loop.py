@@ -14,6 +14,7 @@ from decisions.turns import DATABASE_TROUBLE
 
 RENEW_EVERY_S = LEASE.total_seconds() / 3
 DATABASE_PATIENCE_S = 20
+NEXT_RESULT_WITHIN_S, GATHER_FOR_S = 0.002, 0.02
 
 log = logging.getLogger(__name__)
 
@@ -90,13 +91,18 @@ class Loop(Generic[J]):
         self._returned.put(call)
 
     def _collect(self, wait_s: float) -> list[J]:
-        calls = []
+        calls: list[J] = []
         try:
-            calls.append(self._returned.get(timeout=wait_s))
+            item = self._returned.get(timeout=wait_s)
+            until = time.monotonic() + GATHER_FOR_S
             while True:
-                calls.append(self._returned.get_nowait())
+                if item:
+                    calls.append(item)
+                # Calls that left together come back together, and a transaction costs more than a moment's wait.
+                is_gathering = 0 < len(calls) < len(self._out) and time.monotonic() < until
+                item = self._returned.get(is_gathering, NEXT_RESULT_WITHIN_S)
         except Empty:
-            return [call for call in calls if call]
+            return calls
 
     def _finish(self, calls: list[J]) -> None:
         self._out.difference_update(calls)

@@ -1,14 +1,18 @@
-"""Tells a worker that something is due. The message carries nothing: if it is lost, the sweep finds the work."""
+"""Tells the workers that something is due. The message carries nothing: if it is lost, the sweep finds the work."""
 
 import logging
 import threading
 import time
+from collections.abc import Callable
+from contextlib import suppress
 
-from celery import current_app
+import redis
+from django.conf import settings
 from django.db import transaction
 
+CHANNEL = "sayso:due"
 # However many decisions fall due in this time, they share one message.
-SPACING_S = 0.01
+SPACING_S = 0.02
 
 log = logging.getLogger(__name__)
 _wanted = threading.Event()
@@ -16,7 +20,8 @@ _started = threading.Lock()
 
 
 def after_commit() -> None:
-    transaction.on_commit(_request)
+    if settings.REDIS_URL:
+        transaction.on_commit(_request)
 
 
 def _request() -> None:
@@ -27,11 +32,25 @@ def _request() -> None:
 
 
 def _publish() -> None:
+    client = redis.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=1, socket_timeout=2)
     while _wanted.wait():
         _wanted.clear()
         try:
-            current_app.send_task("decisions.wake", expires=5, retry=False, ignore_result=True)
-        except Exception as error:
+            client.publish(CHANNEL, "")
+        except redis.RedisError as error:
             log.warning("A wake-up was not sent (%s). The sweep will find the work.", type(error).__name__)
             time.sleep(1)
         time.sleep(SPACING_S)
+
+
+def listen(wake: Callable[[], object]) -> None:
+    """Calls `wake`, which must return at once, for each message, for as long as the process lives."""
+    while True:
+        with suppress(redis.RedisError, OSError, RuntimeError):  # the last, once the worker is stopping
+            client = redis.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=1, socket_keepalive=True)
+            with client, client.pubsub() as subscription:
+                subscription.subscribe(CHANNEL)
+                while True:
+                    subscription.get_message(timeout=None)
+                    wake()
+        time.sleep(1)

@@ -28,7 +28,12 @@ Headers = dict[str, str]
 class Channel:
     def __init__(self, base_url: str, guard: Guard, headers: Headers) -> None:
         url = urlsplit(base_url)
-        self._usual = {"Host": url.netloc, "Accept": "application/json", "User-Agent": "Sayso"}
+        self._usual = {
+            "Host": url.netloc,
+            "Accept": "application/json",
+            "Accept-Encoding": "identity",
+            "User-Agent": "Sayso",
+        }
         self._prefix = url.path
         self._pool = Pool(base_url, guard)
         self._keep(headers)

@@ -1,5 +1,6 @@
 """Streamable HTTP, on the `http` connector's guarded sockets. Nothing is sent twice, and no redirect is followed."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
@@ -23,6 +24,11 @@ from connectors.mcp.wire import Envelope, Failed, Forgotten, Message, lost, unse
 STREAM_ENDS_WITHIN_S = 0.05
 # These come with a 4xx even when a tool raises them halfway: no such method, bad params, a missing capability.
 _A_TOOL_MAY_RAISE = (-32601, -32602, -32021)
+
+# This warning prints the malformed headers, which can quote a secret.
+logging.getLogger("urllib3.connection").addFilter(
+    lambda record: not str(record.msg).startswith("Failed to parse headers")
+)
 
 
 class HttpWire:
