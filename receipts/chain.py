@@ -48,7 +48,7 @@ def seal(entries: Sequence[Entry], *, now: datetime) -> list[Receipt]:
 
     heads = _lock_heads({entry.tenant_id for entry in entries})
     receipts = [_append(heads[entry.tenant_id], entry, body, now) for entry, body in zip(entries, bodies, strict=True)]
-    bulk.together(bulk.inserting(receipts), bulk.updating(list(heads.values()), ["seq", "hash"]))
+    bulk.together(bulk.updating(list(heads.values()), ["seq", "hash"]), bulk.inserting(receipts))
     return receipts
 
 

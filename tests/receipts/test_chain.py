@@ -42,10 +42,10 @@ def test_a_batch_extends_each_tenants_own_chain_in_order(tenant, other_tenant):
 
 
 @pytest.mark.parametrize("count", [2, 200])
-def test_a_batch_costs_four_statements(tenant, other_tenant, django_assert_num_queries, count):
+def test_a_batch_costs_three_statements(tenant, other_tenant, django_assert_num_queries, count):
     entries = [Entry((tenant, other_tenant)[n % 2].id, "note", {"n": Personal(n)}) for n in range(count)]
 
-    with django_assert_num_queries(4):
+    with django_assert_num_queries(3):
         seal(entries, now=NOON)
 
 
