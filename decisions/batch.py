@@ -1,16 +1,17 @@
 """A unit of work over some locked decisions. It costs a fixed number of statements, however many they are."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 from uuid import UUID, uuid4
 
 from django.db import models, transaction
 from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from decisions import attention, faults, holds, learning, news, pacing, wakeups
@@ -32,7 +33,7 @@ from decisions.models import (
     SpotCheck,
 )
 from decisions.refusals import Erased
-from decisions.snapshots import Snapshots
+from decisions.snapshots import Snapshots, Sources
 from decisions.stages import record, sample
 from decisions.states import AT_GATE, NEXT, STOPPED, IllegalTransition, State
 from org.compiled import Compiled, among
@@ -65,11 +66,31 @@ responses_to = Compiled(
     lambda: Response.objects.filter(_OF_THE_BATCH).select_related("person", "on_behalf_of").order_by("at", "id")
 )
 _locked_by_id = Compiled(lambda: _for_update(Decision.objects.filter(among("id", "ids")).order_by("id")))
+# Postgres gives a row a new `xmin` whenever it is written.
+_VERSION = RawSQL("xmin::text", [], output_field=models.TextField())
+_versions = Compiled(lambda: Decision.objects.filter(among("id", "ids")).values_list("id", _VERSION))
+_locked_versions = Compiled(
+    lambda: (
+        Decision.objects.filter(among("id", "ids"))
+        .order_by("id")
+        .select_for_update(no_key=True)
+        .values_list("id", _VERSION)
+    )
+)
 
 Row = TypeVar("Row", Attempt, Precheck, Response)
 # A function is called inside the transaction.
 Chosen: TypeAlias = "QuerySet[Decision] | list[UUID] | Callable[[], list[UUID]]"
 Results = Sequence[tuple[Decision, Any]]
+
+
+class Memory(NamedTuple):
+    """What a batch knew of a decision as it committed. It holds for as long as the row keeps this version."""
+
+    version: str
+    stored: bulk.Record
+    attempts: list[Attempt] | None
+    snapshots: dict[str, Any]
 
 
 @dataclass(eq=False)
@@ -83,6 +104,7 @@ class Call:
     connectors: list[Watched]
     is_write: bool
     result: Any = None
+    memory: Memory | None = None
 
     @property
     def line(self) -> Line:
@@ -109,13 +131,22 @@ class Related(Generic[Row]):
             self._added.clear()
         return self._rows[decision.id]
 
+    def if_fetched(self, decision: Decision) -> list[Row] | None:
+        return self._rows.get(decision.id)
+
+    def recall(self, decision: Decision, rows: list[Row] | None) -> None:
+        if rows is not None:
+            self._rows[decision.id] = rows
+
     def add(self, decision: Decision, row: Row) -> None:
         self._rows.get(decision.id, self._added).append(row)
         self._batch.insert(row)
 
 
 class Batch:
-    def __init__(self, decisions: Iterable[Decision], in_force: dict[UUID, store.InForce]) -> None:
+    def __init__(
+        self, decisions: Iterable[Decision], in_force: dict[UUID, store.InForce], memories: Mapping[UUID, Memory] = {}
+    ) -> None:
         self.now = timezone.now()
         self.decisions = {decision.id: decision for decision in decisions}
         self.in_force = in_force
@@ -133,12 +164,19 @@ class Batch:
         self._inserts: dict[type, list[Any]] = defaultdict(list)
         self._updates: dict[type, dict[Any, Any]] = defaultdict(dict)
         self._changes = bulk.Changes(Decision, CHANGING[Decision])
-        self._changes.watch(self.decisions.values())
+        self._snapshots: dict[str, Any] = {}
         self._watched: dict[UUID, list[Watched]] = defaultdict(list)
         self._moved: set[UUID] = set()
         self._news: set[UUID] = set()
         self._unstuck: set[UUID] = set()
         self._closed: list[Decision] = []
+        for key, decision in self.decisions.items():
+            if memory := memories.get(key):
+                self._changes.stored[key] = memory.stored
+                self._snapshots |= memory.snapshots
+                self.attempts.recall(decision, memory.attempts)
+            else:
+                self._changes.watch(decision)
 
     @cached_property
     def paces(self) -> dict[tuple[UUID, str], Pace]:
@@ -164,16 +202,19 @@ class Batch:
     def records(self, decision: Decision) -> dict[str, Any]:
         """What was read for the pre-check that it shows, even if that was in this very batch."""
         sources = self.shown_precheck(decision).sources
-        snapshots = Snapshots([sources])
-        snapshots.by_hash |= {row.hash: row.value for row in self._inserts[Snapshot]}
-        return snapshots.records(sources)
+        return self.snapshots([sources]).records(sources)
+
+    def snapshots(self, source_sets: Iterable[Sources]) -> Snapshots:
+        return Snapshots(source_sets, at_hand=self._snapshots)
 
     def shown_precheck(self, decision: Decision) -> Precheck:
         return next(row for row in self.prechecks.of(decision) if row.id == decision.precheck_id)
 
     def insert(self, row: models.Model) -> None:
         self._inserts[type(row)].append(row)
-        if isinstance(row, Event) and row.kind != "packet.opened" and (row.source or row.kind != "decision.proposed"):
+        if isinstance(row, Snapshot):
+            self._snapshots[row.hash] = row.value
+        elif isinstance(row, Event) and row.kind != "packet.opened" and (row.source or row.kind != "decision.proposed"):
             self._news.add(row.decision_id)
 
     def save(self, row: Decision | Attempt | Response) -> None:
@@ -288,8 +329,19 @@ class Batch:
         self.leaves_work |= any(
             decision.next_action_at and decision.next_action_at <= self.now for decision in self.decisions.values()
         )
+        self._remember()
         news.after_commit(self._news)
         faults.reach("batch.flushed")
+
+    def _remember(self) -> None:
+        # A late result changes the attempts of an uncertain decision, and may leave its row as it was.
+        calls = [call for call in self.calls if not call.decision.uncertain]
+        versions = dict(_versions(ids=[call.decision.id for call in calls])) if calls else {}
+        for call in calls:
+            key, attempts = call.decision.id, self.attempts.if_fetched(call.decision)
+            hashes = {source["hash"] for attempt in attempts or () for source in attempt.before.values()}
+            snapshots = {each: self._snapshots[each] for each in hashes if each in self._snapshots}
+            call.memory = Memory(versions[key], self._changes.stored.get(key, {}), attempts, snapshots)
 
     def _write(self) -> None:
         if self._unstuck:
@@ -343,6 +395,28 @@ def locked(decisions: Chosen, *, skip_locked: bool = False, until_steady: bool =
             rows = again
         batch = Batch(rows, store.hold_current(row.tenant_id for row in rows) if rows else {})
         yield batch
+        batch.finish()
+
+
+def lock_versions(ids: list[UUID]) -> dict[UUID, str]:
+    return dict(_locked_versions(ids=ids))
+
+
+@contextmanager
+def resumed(calls: Sequence[Call]) -> Iterator[Batch]:
+    """As `locked`, but what nobody has written since its call left is not loaded again."""
+    with transaction.atomic():
+        ids = sorted({call.decision.id for call in calls}, key=lambda each: each.int)
+        versions, memories, found = lock_versions(ids), {}, {}
+        for call in calls:
+            # Used once, since a transaction that fails leaves its changes in these objects.
+            key, memory, call.memory = call.decision.id, call.memory, None
+            if memory and memory.version == versions.get(key):
+                memories[key], found[key] = memory, call.decision
+        if others := [key for key in ids if key not in found]:
+            found |= {row.id: row for row in lock(others)}
+        rows = [found[key] for key in ids]
+        yield (batch := Batch(rows, store.hold_current(row.tenant_id for row in rows), memories))
         batch.finish()
 
 

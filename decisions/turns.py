@@ -11,7 +11,7 @@ from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from decisions import due, faults, rationing
-from decisions.batch import LEASE, Batch, Call, Chosen, locked
+from decisions.batch import LEASE, Batch, Call, Chosen, locked, resumed
 from decisions.logs import without_message
 from decisions.models import Decision, Escalation
 from decisions.stages import claim, compensate, gate, gather, outcome, reconcile, route, send, shadow, verify
@@ -76,7 +76,7 @@ def finish(calls: Sequence[Call]) -> Iterator[Batch]:
 
 
 def _finish(calls: Sequence[Call]) -> Batch:
-    with locked([call.decision.id for call in calls]) as batch:
+    with resumed(calls) as batch:
         connectors = [connector for call in calls for connector in call.connectors]
         batch.breakers.record(connectors)
         rationing.count_extra(batch, connectors)

@@ -5,7 +5,6 @@ as one JSON array. Columns may hold what orjson can write: text, numbers, boolea
 """
 
 from collections.abc import Iterable, Sequence
-from copy import copy
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -64,19 +63,19 @@ class Changes:
 
     def __init__(self, model: type[models.Model], names: Sequence[str]) -> None:
         self._columns = _columns(model, (model._meta.pk.name, *names))
-        self._stored: dict[Any, Record] = {}
+        self.stored: dict[Any, Record] = {}
 
-    def watch(self, rows: Iterable[models.Model]) -> None:
-        self._stored |= {row.pk: self._columns.of(row) for row in rows}
+    def watch(self, row: models.Model) -> None:
+        self.stored[row.pk] = self._columns.of(row)
 
     def updating(self, rows: Sequence[models.Model]) -> Write | None:
         columns, key = self._columns, self._columns.key
         changed: set[str] = set()
         records = []
         for record in map(columns.of, rows):
-            if (stored := self._stored.get(record[key], {})) != record:
-                changed.update([name for name, value in record.items() if stored.get(name, ...) != value])
-                self._stored[record[key]] = record
+            if (stored := self.stored.get(record[key], {})) != record:
+                changed.update([name for name, value in record.items() if not stored or stored[name] != value])
+                self.stored[record[key]] = record
                 records.append(record)
         if not records:
             return None
@@ -102,7 +101,7 @@ class _Columns:
         for name, as_text in self._exact:
             record[name] = as_text(record[name])
         for name in self._arrays:
-            record[name] = copy(record[name])
+            record[name] = None if (items := record[name]) is None else [*items]
         return record
 
 

@@ -24,7 +24,7 @@ def seal_receipts(batch: "Batch", closed: Sequence[Decision]) -> None:
     events: dict[UUID, list[Event]] = defaultdict(list)
     for event in _events(decisions=[each.id for each in closed]) if closed else ():
         events[event.decision_id].append(event)
-    snapshots = Snapshots(sources for decision in closed for sources in _source_sets(batch, decision))
+    snapshots = batch.snapshots(sources for decision in closed for sources in _source_sets(batch, decision))
     entries = [
         # A decision's receipt has the decision's own id.
         Entry(each.tenant_id, "decision", _body(batch, each, events[each.id], snapshots), id=each.id, ref=each.id)

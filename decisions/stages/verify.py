@@ -10,7 +10,6 @@ from connectors.interface import Outcome
 from decisions import rationing, sequels
 from decisions.batch import Batch, Results
 from decisions.models import Attempt, Decision
-from decisions.snapshots import Snapshots
 from decisions.stages import compensate, group
 from decisions.stages.observe import Observation, Sources, ask_of, read_again
 from decisions.states import Finding, State
@@ -31,7 +30,7 @@ def first_live_attempt(batch: Batch, decision: Decision) -> Attempt:
 
 def expectations(batch: Batch, decisions: Sequence[Decision]) -> list[Expectation]:
     befores = [first_live_attempt(batch, decision).before for decision in decisions]
-    snapshots = Snapshots(befores)
+    snapshots = batch.snapshots(befores)
     return [
         Expectation(batch.action(decision), ask_of(decision), decision.amount, snapshots.records(before), batch.now)
         for decision, before in zip(decisions, befores, strict=True)

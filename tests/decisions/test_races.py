@@ -24,6 +24,7 @@ def without_row_locks(monkeypatch):
         return list(rows.select_related("agent"))
 
     monkeypatch.setattr(batch, "lock", read)
+    monkeypatch.setattr(batch, "lock_versions", lambda ids: {})
 
 
 @pytest.fixture
@@ -68,7 +69,7 @@ def test_ec_pipe_007_two_refunds_cannot_overdraw_one_order(desk, monkeypatch, gu
         desk.respond(decision, "approve")
     monkeypatch.setattr("decisions.engine.BATCH_SIZE", 1)
     if not guarded:
-        monkeypatch.setattr(holds, "take", lambda decisions: {decision.id for decision in decisions})
+        monkeypatch.setattr(holds, "take", lambda decisions, foreseen: {decision.id for decision in decisions})
 
     with rendezvous("pick.locked"), rendezvous("send.before"):
         race(Engine().wake, Engine().wake)
