@@ -19,10 +19,11 @@ from policy import store
 from receipts.canonical import digest
 
 RACES_ALLOWED = 5
-_used_keys = Compiled(
-    lambda: ProposalKey.objects.filter(among("key", "keys"), agent=Given("agent")).select_related("decision")
-)
-_still_open = Compiled(lambda: Decision.objects.filter(among("fingerprint", "fingerprints"), closed_at=None))
+_KEYS = ProposalKey.objects.filter(among("key", "keys"), agent=Given("agent"))
+_DUPLICATES = Decision.objects.filter(among("fingerprint", "fingerprints"), closed_at=None)
+_used_keys, _still_open = Compiled(lambda: _KEYS.select_related("decision")), Compiled(_DUPLICATES.all)
+# Nearly every proposal is new, and this says so in one narrow statement.
+_seen = Compiled(lambda: _KEYS.values_list("decision").union(_DUPLICATES.values_list("id"), all=True))
 
 
 @dataclass(frozen=True)
@@ -79,9 +80,10 @@ def _store(
 ) -> list[Accepted | Refusal]:
     drafts = [draft(agent, proposal) for _, proposal in proposals]
     given = {form: key for key, _ in proposals for form in (key, veils.spent(agent.id, key))}
-    keys = {given[row.key]: row for row in _used_keys(agent=agent.id, keys=list(given))}
-    duplicates = _still_open(fingerprints=[each.fingerprint for each in drafts])
-    still_open = {decision.fingerprint: decision for decision in duplicates}
+    wanted = {"agent": agent.id, "keys": given, "fingerprints": [each.fingerprint for each in drafts]}
+    any_seen = bool(_seen(**wanted))
+    keys = {given[row.key]: row for row in _used_keys(**wanted)} if any_seen else {}
+    still_open = {decision.fingerprint: decision for decision in _still_open(**wanted)} if any_seen else {}
 
     faults.reach("propose.looked")
     claims = any(proposal.get("claim_id") for _, proposal in proposals)

@@ -9,10 +9,11 @@ from typing import Any
 from uuid import UUID
 
 import orjson
-from django.db.models import TextField
+from django.db.models import Min, TextField
 from django.db.models.functions import Cast
 
 from decisions import incidents, reveals
+from org.compiled import Compiled, among
 from org.models import Person
 from receipts.models import Disclosure, Receipt
 from receipts.openings import EXPORT, LOOK
@@ -23,8 +24,22 @@ log = logging.getLogger(__name__)
 IN_THE_LOG = "log:"
 MOST_PARTS = 12
 _PARTS = re.compile(r"[^\W_]+").findall
-_IDS = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}").findall
+# An id from its first dash on. A pattern that begins with a fixed character is found much sooner.
+_ID_ENDS = re.compile(r"-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}").findall
 _NAMES_A_RECORD = re.compile(r"(^|_)(id|order|ticket|number)$").search
+
+_THEIRS = among("receipt", "receipts")
+_texts = Compiled(
+    lambda: Disclosure.objects.filter(_THEIRS, among("hash", "hashes")).values_list(
+        "id", "receipt", Cast("value", TextField())
+    )
+)
+# Most of a receipt's values are about the same things, and the first one stands for them.
+_labels = Compiled(
+    lambda: (
+        Disclosure.objects.filter(_THEIRS).values_list("receipt", "about").annotate(first=Min("id")).order_by("first")
+    )
+)
 
 
 def parts_of(text: str) -> list[str]:
@@ -43,11 +58,11 @@ def read(receipts: Sequence[Receipt]) -> Iterator[tuple[Receipt, str, int | None
         except (ValueError, LookupError, TypeError):  # one damaged receipt must not hide all the later ones
             log.warning("Receipt %s has not the shape of its kind, so fewer words find it.", receipt.id)
     personal = _personal(receipts, proposals)
-    named = {receipt: set(_IDS(receipt.text)) for receipt in receipts}
     people = Person.objects.filter(tenant__in={each.tenant_id for each in receipts}).values_list("id", flat=True)
-    members = set(map(str, people))
+    members = {each[8:]: each for each in map(str, people)}
     for receipt in receipts:
-        for word in {*public.get(receipt, ()), *(f"person:{each}" for each in named[receipt] & members)}:
+        named = (members[end] for end in members.keys() & _ID_ENDS(receipt.text))
+        for word in {*public.get(receipt, ()), *(f"person:{each}" for each in named if each in receipt.text)}:
             yield receipt, word, None
         for word, source in personal[receipt.id].items():
             yield receipt, word, source
@@ -65,12 +80,11 @@ def _public(receipt: Receipt, body: dict[str, Any]) -> Iterator[str]:
 
 def _personal(receipts: Sequence[Receipt], proposals: list[str]) -> dict[UUID, dict[str, int]]:
     found: dict[UUID, dict[str, int]] = defaultdict(dict)
-    values = Disclosure.objects.filter(receipt__in=[each.id for each in receipts])
-    texts = values.filter(hash__in=proposals).values_list("id", "receipt", Cast("value", TextField()))
-    for source, receipt_id, said in texts:
+    ids = [each.id for each in receipts]
+    for source, receipt_id, said in _texts(receipts=ids, hashes=proposals):
         with suppress(ValueError):
             found[receipt_id] |= dict.fromkeys(_said(orjson.loads(said)), source)
-    for source, receipt_id, about in values.values_list("id", "receipt", "about"):
+    for receipt_id, about, source in _labels(receipts=ids):
         for label in about:
             kind, _, name = label.partition(":")
             for word in parts_of(name) if kind == "target" else [label] if kind == "person" else ():

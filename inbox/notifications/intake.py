@@ -13,6 +13,7 @@ from decisions.models import DisputeEntry, Escalation, Event, Question
 from inbox.models import Bookmark, Delivery, Handled
 from inbox.notifications import following, outbox, retention
 from inbox.notifications.noticing import Noticing
+from org.compiled import Compiled, among
 from org.models import Person, Tenant
 
 # Rows without a counter are looked for among the latest each time, and among all that are open at each sweep.
@@ -23,6 +24,7 @@ _OF_A_DECISION = (
     *("tenant", "action", "action_version", "state", "gate", "timeouts", "subject", "asked", "request", "after"),
     *("priority", "deadline", "digest", "amount", "currency", "editors", "agent__name"),
 )
+_concerned = Compiled(lambda: Event.objects.filter(among("id", "ids")).values_list("decision__tenant").distinct())
 
 Row = TypeVar("Row", Escalation, Question, DisputeEntry)
 
@@ -43,8 +45,7 @@ def take_in(now: datetime) -> bool:
             tenants.append(Noticing(Tenant.objects.get(pk=tenant_id), now))
             return tenants[-1]
 
-        concerned = Event.objects.filter(id__in=ids).values_list("decision__tenant", flat=True).distinct()
-        for noticing in map(of, concerned):
+        for noticing in [of(tenant_id) for (tenant_id,) in _concerned(ids=ids)] if ids else ():
             if noticing.is_listening:
                 _read_events(noticing, ids, now)
         floor = max(filter(None, [bookmark.since, None if is_sweep else now - LATEST]), default=None)
