@@ -42,9 +42,34 @@ def worker() -> None:
     collect_garbage_less()
     django.setup()
     app.autodiscover_tasks(["inbox", "decisions", "receipts"])
+    _take_on_helpers()
     # The pool is threads and the messages are JSON, so Celery's warning about root does not apply.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     app.worker_main(["--quiet", "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"])
+
+
+def _take_on_helpers() -> None:
+    from celery.signals import worker_shutdown, worker_shutting_down
+
+    from config import helpers
+    from config.services.supervisor import python_module
+    from decisions.tasks import engine
+
+    hands = helpers.Helpers(python_module("config.roles", "helper"), helpers.wanted())
+    engine.after_pick = hands.after_pick
+    worker_shutting_down.connect(lambda **_: hands.dismiss(), weak=False)
+    worker_shutdown.connect(lambda **_: hands.wait(), weak=False)
+
+
+def helper() -> None:
+    import django
+
+    from config import helpers
+    from config.startup import collect_garbage_less
+
+    collect_garbage_less()
+    django.setup()
+    helpers.serve()
 
 
 def scheduler() -> None:
@@ -54,4 +79,5 @@ def scheduler() -> None:
 
 
 if __name__ == "__main__":
-    {"web": web, "worker": worker, "scheduler": scheduler}[sys.argv[1]](*sys.argv[2:])  # type: ignore[operator]
+    roles = {"web": web, "worker": worker, "helper": helper, "scheduler": scheduler}
+    roles[sys.argv[1]](*sys.argv[2:])  # type: ignore[operator]

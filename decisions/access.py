@@ -24,7 +24,7 @@ Kind = Escalation.Kind
 Row = TypeVar("Row", bound=Model)
 
 _agents_own = Compiled(lambda: Decision.objects.filter(id=Given("id"), agent=Given("agent")))
-_persons = ForViewer(lambda person: visible(person).filter(id=Given("id")))
+_persons = ForViewer(lambda person: visible(person).filter(id=Given("id")).select_related("precheck"))
 # What an admin may have to put right, whomever it is about.
 _FAULTS = (Kind.UNKNOWN_OUTCOME, Kind.REPAIR, Kind.TOOL_FAILURE, Kind.STUCK, Kind.EFFECT_GONE, Kind.NO_RECEIPT)
 

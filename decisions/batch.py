@@ -432,6 +432,17 @@ def on_request(decision_id: UUID, case: QuerySet[Decision] | None = None) -> Ite
 
 
 @contextmanager
+def only_to_note(decision_id: UUID) -> Iterator[tuple[Batch, Decision]]:
+    """As `on_request`, for work that consults no rulebook, and so need not hold one."""
+    with transaction.atomic():
+        batch = Batch(lock([decision_id]), {})
+        yield batch, batch.decisions[decision_id]
+        batch.finish()
+    if batch.leaves_work:
+        wakeups.after_commit()
+
+
+@contextmanager
 def for_tenant(tenant_id: UUID) -> Iterator[Batch]:
     """A batch with no decision in it, for a tenant's meters, alerts and receipts."""
     with transaction.atomic():

@@ -1,24 +1,33 @@
 """The loop that moves decisions on."""
 
+import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from uuid import UUID
+
+from django.db import close_old_connections
 
 from decisions import turns
 from decisions.batch import Batch, Call
 from decisions.due import Lane
+from decisions.logs import without_message
 from decisions.loop import Loop
-from org.models import Tenant
-from policy import store
+from policy.rulebook import Rulebook
 
 # No more is picked up than has a thread to run on, and no connection may take all of the threads.
 THREADS = 192
 BATCH_SIZE = 32
 BUSY_CONNECTION = 32
 
+log = logging.getLogger(__name__)
+
 
 class Engine(Loop[Call]):
     def __init__(self) -> None:
         super().__init__(THREADS)
+        self.after_pick: Callable[[bool], None] = lambda was_full: None
+        self._books: dict[UUID, Rulebook] = {}  # the latest seen, by tenant
 
     def _pick(self) -> None:
         room = min(BATCH_SIZE, THREADS - len(self._out))
@@ -26,12 +35,13 @@ class Engine(Loop[Call]):
         picked = self._start(turns.pick(room, leaving=busy)) if room > 0 else 0
         self._left_some = bool(busy) or room <= 0
         self._may_be_work |= room > 0 and picked >= room
+        self.after_pick(picked >= BATCH_SIZE)
 
     def _busy_actions(self) -> set[Lane]:
         busy: set[Lane] = set()
         for (tenant_id, name), calls in Counter(call.line for call in self._out).items():
             if calls >= BUSY_CONNECTION:
-                actions = store.current(Tenant.objects.get(pk=tenant_id)).actions.values()
+                actions = self._books[tenant_id].actions.values()
                 busy |= {(tenant_id, action.name) for action in actions if name in action.definition.connections}
         return busy
 
@@ -40,6 +50,7 @@ class Engine(Loop[Call]):
         count = 0
         for batch in batches:
             count += len(batch.decisions)
+            self._books |= {tenant_id: each.book for tenant_id, each in batch.in_force.items()}
             self._may_be_work |= batch.leaves_work
             for call in batch.calls:
                 self._send(call)
@@ -50,3 +61,25 @@ class Engine(Loop[Call]):
 
     def _extend_leases(self, calls: list[Call]) -> None:
         turns.renew(calls)
+
+
+class Waker:
+    """Wakes an engine for a caller that can't wait for it."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        # One thread may be running the engine while the other nudges it.
+        self._threads = ThreadPoolExecutor(2, thread_name_prefix="wake")
+
+    def wake(self) -> None:
+        self._threads.submit(self._run)
+
+    def wait(self) -> None:
+        self._threads.shutdown()
+
+    def _run(self) -> None:
+        close_old_connections()
+        try:
+            self._engine.wake()
+        except Exception as error:
+            log.error("The engine failed. %s", without_message(error))

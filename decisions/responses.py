@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from decisions import access, advice, approvals, cases, faults
 from decisions.approvals import needs_fresh_sign_in
-from decisions.batch import Batch, on_request
+from decisions.batch import Batch, on_request, only_to_note
 from decisions.models import Decision, Event, Response
 from decisions.obstacles import RELEASING, is_adjudicating, obstacle, seats_taken
 from decisions.refusals import Changed, NotAllowed, Refusal, SignInAgain, TooLate
@@ -212,7 +212,7 @@ def open_packet(person: Person, decision: Decision) -> None:
     """Notes that a reviewer is looking, and has a worker read the world again. It decides nothing."""
     if decision.state not in WITH_PEOPLE:
         return
-    with on_request(decision.id) as (batch, locked):
+    with only_to_note(decision.id) as (batch, locked):
         if locked.state not in WITH_PEOPLE:
             return
         if not _openings(decision=locked.id, person=person.id, digest=locked.digest):

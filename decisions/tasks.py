@@ -1,44 +1,30 @@
 """Celery's part: it wakes the engine and takes its measurements. Each task is safe to deliver twice, or never."""
 
-import logging
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from celery import shared_task
 from celery.signals import worker_ready, worker_shutdown, worker_shutting_down
-from django.db import close_old_connections
 
 from decisions import calibration, pacing, pulse, wakeups
 from decisions.disputes.actions import attend_to_overdue
-from decisions.engine import Engine
+from decisions.engine import Engine, Waker
 from decisions.gateway import refreshing
-from decisions.logs import without_message
 from decisions.provider_checks import schedule
 from decisions.runs.runner import Runner
 
-log = logging.getLogger(__name__)
 engine, runner = Engine(), Runner()
-# One thread may be running the engine while the other nudges it.
-_waking = ThreadPoolExecutor(2, thread_name_prefix="wake")
+_waker = Waker(engine)
 
 
 @worker_ready.connect
 def listen_for_wakeups(**_: Any) -> None:
-    threading.Thread(target=wakeups.listen, args=[lambda: _waking.submit(_wake)], name="wakeups", daemon=True).start()
-
-
-def _wake() -> None:
-    close_old_connections()
-    try:
-        engine.wake()
-    except Exception as error:
-        log.error("The engine failed. %s", without_message(error))
+    threading.Thread(target=wakeups.listen, args=[_waker.wake], name="wakeups", daemon=True).start()
 
 
 @worker_shutdown.connect
 def wait_for_the_engine(**_: Any) -> None:
-    _waking.shutdown()
+    _waker.wait()
 
 
 @shared_task(name="decisions.wake")

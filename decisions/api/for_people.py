@@ -6,35 +6,25 @@ from typing import Any
 from django.utils import timezone
 
 from decisions import details, reveals
-from decisions.models import Decision, Precheck
+from decisions.models import Decision
 from decisions.refusals import Refusal
 from decisions.snapshots import Snapshots
-from org.compiled import Compiled, among
 from org.models import Person
 from policy import store
 from policy.leaves import texts_in
 from policy.sensitive import HIDDEN, Mask
 
 _FREE_TEXT = ("action", "case", "subagent", "reasons", "missing_evidence", "corrections", "report")
-_prechecks = Compiled(lambda: Precheck.objects.filter(among("id", "ids")))
 
 
 def masked(person: Person, decisions: Sequence[Decision], rendered: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-    revealed = reveals.in_force(person, decisions, timezone.now())
-    _load_prechecks(decisions)
     snapshots = Snapshots(sources for each in decisions for sources in details.sources_of(each))
+    hidden = [_behind(_mask(each, snapshots), shown) for each, shown in zip(decisions, rendered, strict=True)]
+    revealed = reveals.in_force(person, decisions, timezone.now()) if hidden != list(rendered) else {}
     return [
-        shown if each.id in revealed else _behind(_mask(each, snapshots), shown)
-        for each, shown in zip(decisions, rendered, strict=True)
+        shown if each.id in revealed else behind
+        for each, shown, behind in zip(decisions, rendered, hidden, strict=True)
     ]
-
-
-def _load_prechecks(decisions: Sequence[Decision]) -> None:
-    wanting = {
-        each.precheck_id: each for each in decisions if each.precheck_id and not Decision.precheck.is_cached(each)
-    }
-    for row in _prechecks(ids=wanting) if wanting else ():
-        wanting[row.id].precheck = row
 
 
 def refuse_masks(params: dict[str, Any] | None, decision: Decision) -> None:

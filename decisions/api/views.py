@@ -218,8 +218,10 @@ class Respond(Route):
         for_people.refuse_masks(given.params, decision)
         kind = Response.Kind(given.response)
         answer = responses.Answer(kind, given.digest, Response.Channel.API, given.reason or "", given.params)
-        decision = responses.respond(person, decision_id, answer)
-        return reply(_shown(person, decision, as_json(decision)))
+        answered = responses.respond(person, decision_id, answer)
+        if answered.precheck_id == decision.precheck_id:
+            answered.precheck = decision.precheck  # which the mask would load again
+        return reply(_shown(person, answered, as_json(answered)))
 
 
 class Reveal(Route):
