@@ -16,6 +16,9 @@ values = st.recursive(scalars | texts, lambda inner: st.lists(inner) | st.dictio
 @given(values)
 @example({"\uffff": 1.0, "😀": -0.0, "\x7f\x00\u2028": [1e21, 1e-7, 1e16]})
 @example({"\ud7ff": 1.0, "😀": "\b\f\x1f", "é": 0.000001})
+@example({"whole": [1.0, 10.0, 2.05], "quoted": "1.0, 2.0] 3e5, -0,"})
+@example([-0.0])
+@example([1e-6, 1e-5, 1e15, 9007199254740992.0, 1e20])
 def test_it_gives_the_same_bytes_as_the_reference(value):
     assert canonical(value) == rfc8785.dumps(value)
 
