@@ -61,8 +61,10 @@ def _pick(chosen: Chosen) -> Batch:
     with locked(chosen, skip_locked=True) as batch:
         # Claims first: they take targets, which come before meters in the order of locks.
         by_stage: dict[Stage, list[Decision]] = {claim.begin: []}
-        # The longest due first, so that a breaker's probe does not always fall to the same one.
-        for decision in sorted(batch.decisions.values(), key=lambda each: each.next_action_at or batch.now):
+        # The longest due first, and then the least tried, so that a breaker's probe goes round.
+        for decision in sorted(
+            batch.decisions.values(), key=lambda each: (each.next_action_at or batch.now, each.polls)
+        ):
             faults.reach("pick.locked")
             by_stage.setdefault(STAGES[decision.state], []).append(decision)
         for stage, decisions in by_stage.items():

@@ -13,7 +13,7 @@ from tests.support.desk import SURE, fresh
 def statements(work):
     with CaptureQueriesContext(connection) as captured:
         work()
-    return len([each for each in captured if "SAVEPOINT" not in each["sql"]])
+    return len([each for each in captured if "SAVEPOINT" not in str(each["sql"])])
 
 
 def propose_tags(desk, count):
