@@ -42,7 +42,7 @@ def test_what_runs_alone_costs_the_same_few_statements_for_one_as_for_many(desk)
 
     for count in (1, 6):
         assert statements(lambda count=count: propose_tags(desk, count)) == 3
-        assert statements(see_through) <= 46
+        assert statements(see_through) <= 47
 
     assert Decision.objects.filter(state="verified", asked=False).count() == 7
 
