@@ -13,6 +13,7 @@ from decisions.stages import shadow
 from inbox.insights import durations, tallying
 from inbox.models import Measured, Tally, TallyPlace
 from inbox.notifications.courier import Courier
+from tests.erasure.conftest import JANE, erase, janes_order
 from tests.inbox import scenes
 from tests.insights.reading import ids, listed, table
 from tests.support.desk import SURE, fresh
@@ -183,6 +184,19 @@ def test_confidence_is_shown_from_thirty_results_and_names_stay_text(desk):
         assert owner.get(f"/activity?counted=arrived&{query}").status_code == 400
     assert owner.get("/activity?counted=%00").status_code == 400
     assert owner.get("/insights/people").status_code == owner.get("/insights/people.csv").status_code == 404
+
+
+def test_an_erased_decision_keeps_its_figures_and_loses_its_words(desk):
+    counted = desk.answer(desk.refund(order=janes_order(desk))[1])
+    tallying.catch_up(patience_s=60)
+    marks = Measured.objects.get().marks
+    uncounted = desk.answer(desk.refund(order=janes_order(desk))[1], "reject")
+
+    erase(JANE)
+
+    assert table(desk.browser("owner"), "review")["Override rate"] == [50, 1, 2]
+    assert (fresh(counted).measured.marks, fresh(counted).measured.words) == (marks, [])
+    assert fresh(uncounted).measured.words == []
 
 
 def test_a_percentile_is_never_low_and_at_most_an_eighth_high():
