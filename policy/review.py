@@ -12,6 +12,7 @@ from policy.facts import Ask, Circumstances, World
 from policy.priorities import ROUTINE, URGENT
 from policy.rulebook import Rulebook
 
+DISPUTED_FACTS = "disputed_facts"  # in the basis of the digest
 RESTS_ON_DISPUTED = "It rests on a fact that the person has disputed."
 
 
@@ -60,7 +61,7 @@ def review(
         found.bound["plan_version"] = len(known.corrections) + 1
         found.hard.append(Elevation("corrected", "A reviewer corrected an assumption in this case."))
     if known.disputed:
-        found.bound["disputed_facts"] = len(known.disputed)
+        found.bound[DISPUTED_FACTS] = len(known.disputed)
         found.hard.append(Elevation("disputed", RESTS_ON_DISPUTED))
     if questions := [rule.consult.as_json() for rule in rules if rule.consult]:
         found.facts["consult"] = questions

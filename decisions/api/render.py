@@ -7,6 +7,7 @@ from django.conf import settings
 from decisions.models import Attempt, Decision
 from decisions.states import AT_GATE, State
 from policy import store
+from policy.review import DISPUTED_FACTS
 
 # In these, nothing more happens until the agent does something, or a person settles it on /attention.
 _AGENTS_TURN = (State.NEEDS_EVIDENCE, State.FAILED_SAFE)
@@ -31,7 +32,7 @@ def as_json(decision: Decision) -> dict[str, Any]:
         "digest": decision.digest or None,
         "quorum": decision.quorum,
         "reasons": decision.reasons,
-        "changes": decision.changes,
+        "changes": _changes(decision),
         "superseded_by": decision.superseded_by_id,
         "scores": decision.scores or dict.fromkeys(("blast_radius", "novelty", "confidence")),
         "created_at": decision.created_at,
@@ -47,6 +48,11 @@ def as_json(decision: Decision) -> dict[str, Any]:
         "time_budget": decision.time_budget.get("status"),
         "blocked_by": decision.blocked_by,
     }
+
+
+def _changes(decision: Decision) -> list[dict[str, Any]]:
+    """What it depended on before may be the very fact that is now withheld."""
+    return [each for each in decision.changes if each["path"] == DISPUTED_FACTS] or decision.changes
 
 
 def in_full(decision: Decision) -> dict[str, Any]:

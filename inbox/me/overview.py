@@ -9,6 +9,7 @@ from django.http import QueryDict
 from django.utils import timezone
 
 from decisions import looking
+from decisions.disputes.access import actions_about
 from inbox.forms import StorableText
 from inbox.me import actions, facts, records
 from inbox.models import LastVisit
@@ -37,6 +38,7 @@ def overview(person: Person, query: QueryDict) -> dict[str, Any] | None:
     done = actions.page(person, PAGE_SIZE, asked["before"], words)
     log = looking.log(person, looking.MOST_FOLDED if words else PAGE_SIZE, asked["until"])
     looks = [line for line in log.lines if _has(words, line.who, line.why)]
+    looked_at = actions_about(person).filter(id__in={line.decision_id for line in looks} - {None})
     kept = [each for each in records.about(person) if _has(words, each.title, *(row.text for row in each.fields))]
     moments = [*(row.fact.written_at for row in fact_rows), *(each.decision.moved_at for each in done.actions)]
     return {
@@ -50,6 +52,7 @@ def overview(person: Person, query: QueryDict) -> dict[str, Any] | None:
         "older_actions": done.older,
         "records": kept,
         "looks": looks,
+        "openable": set(looked_at.values_list("id", flat=True)),
         "older_looks": log.older and log.older.isoformat(),
     }
 

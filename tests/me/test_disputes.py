@@ -46,6 +46,9 @@ def test_a_dispute_voids_the_approvals_that_rest_on_the_fact_and_no_other(staff,
     citing = staff.act("order.shift", {"to": None}, evidence=[{"name": "Availability", "fact": str(fact.id)}])
     staff.recall()
     swayed = staff.act("order.shift")
+    reading = {"reads": desk.file["actions"]["order.shift"]["reads"] | {"noted": f"records:/people/{EMPLOYEE}/facts"}}
+    desk.apply(actions={"order.plan": desk.file["actions"]["order.shift"] | reading | {"depends_on": ["world.noted"]}})
+    planned = staff.act("order.plan", {"to": None})
     desk.grant("order.remind")
     assert [each.state for each in (unrelated, citing, swayed)] == ["holding"] * 3
 
@@ -55,6 +58,8 @@ def test_a_dispute_voids_the_approvals_that_rest_on_the_fact_and_no_other(staff,
     desk.wait(hours=1, minutes=1)
     assert [fresh(each).state for each in (unrelated, citing, swayed)] == ["verified", *["awaiting_human"] * 2]
     assert [bool(each.attempts.count()) for each in (unrelated, citing, swayed)] == [True, False, False]
+    told_of_it = desk.call("bot", "GET", f"/decisions/{planned.id}")
+    assert told_of_it.json()["state"] == "awaiting_human" and FRIDAYS.encode() not in told_of_it.content
     assert desk.respond(swayed, "approve").status_code == 409
     assert RESTS_ON_DISPUTED in fresh(swayed).reasons and swayed.responses.get().voided_at
     assert RESTS_ON_DISPUTED in staff.sees(f"/decisions/{swayed.id}", "lead")

@@ -3,6 +3,7 @@ import json
 from django.utils import timezone
 
 from connectors.records import journal, versions
+from decisions import asking
 from decisions.models import Label
 from inbox.me import actions
 from tests.me.conftest import EMPLOYEE, FRIDAYS
@@ -108,3 +109,18 @@ def test_useful_or_not_is_the_outcome_label_of_feedback_alone(staff, desk):
     assert disliked.events.filter(kind__startswith="outcome.").count() == 1
     page = staff.sees()
     assert "Marked not useful" in page and "Was this feedback useful?" not in page
+
+
+def test_a_colleagues_confidential_request_appears_once_decided_and_without_their_words(staff, desk):
+    rule = {"id": "people-only", "actions": ["order.shift"], "class": "HUMAN_ONLY", "reason": "For a person."}
+    desk.apply(rules=[rule])
+    lead = desk.person("lead")
+    asked = asking.ask(lead, "order.shift", "They are rude.", timezone.now())
+    behind = {"person_id": str(lead.id), "message_ref": str(asked.id)}
+    packet = staff.propose("order.shift", {"why": "Rude"}, intent="They are rude.", requested_by_human=behind)
+    assert "Change a shift" not in staff.sees() and "Goes to Lead" in staff.sees("/requests")
+
+    desk.answer(packet, "record", reason="Rude, so moved.")
+
+    everything = staff.sees() + staff.sees(f"/me/actions/{packet.id}") + download(desk)
+    assert actions.IN_CONFIDENCE in everything and "rude" not in everything.lower()
