@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import psycopg
 import psycopg.sql
+from django.contrib.postgres.expressions import ArraySubquery
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.utils import CursorWrapper
@@ -65,6 +66,11 @@ class _Among(Lookup):
 def among(field: str, name: str) -> Lookup:
     """As `field__in`, for a collection that each run gives by name."""
     return _Among(F(field), Given(name))
+
+
+def among_few(field: str, values: QuerySet[Any, Any]) -> Lookup:
+    """As `field__in`, but the values are found first, so that Postgres looks each up and never scans the table."""
+    return _Among(F(field), ArraySubquery(values))
 
 
 class Compiled(Generic[Row]):

@@ -17,6 +17,7 @@ from inbox.display import wording
 from inbox.display.values import Field, Values, as_json
 from inbox.me.discretion import Discretion
 from inbox.summaries import Summary, with_wording
+from org.compiled import among_few
 from org.models import Person
 from policy import store
 from policy.definitions import ActionDefinition, Class
@@ -129,7 +130,7 @@ def page(person: Person, size: int, before: UUID | None = None, words: Iterable[
     """Newest first."""
     theirs = Mention.objects.filter(Q(decision__lt=before) if before else Q(), tenant=person.tenant_id)
     stretch = theirs.filter(email=person.email).order_by("-decision_id").values_list("decision", flat=True)
-    likely = actions_about(person).filter(id__in=stretch[:MOST_SEARCHED])
+    likely = actions_about(person).filter(among_few("id", stretch[:MOST_SEARCHED]))
     for word in words:
         likely = likely.filter(_may_mention(person, word))
     ids = list(likely.order_by("-id").values_list("id", flat=True)[: size + 1])

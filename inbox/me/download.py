@@ -66,7 +66,8 @@ def _actions(person: Person) -> Rows:
     before = None
     while True:
         found, before = actions.page(person, CHUNK_SIZE, before)
-        sealed = Receipt.objects.filter(id__in=[each.decision.receipt_id for each in found])
+        # A decision's receipt has the decision's own id.
+        sealed = Receipt.objects.filter(id__in=[each.decision.id for each in found])
         receipts = {row["id"]: row for row in sealed.values("id", "seq", "hash", "sealed_at")}
         for action in found:
             decision = action.decision
@@ -78,7 +79,7 @@ def _actions(person: Person) -> Rows:
                 "status": action.words.label,
                 **{name: getattr(action, name) for name in ("reason", "rationale", "findings", "params", "mark")},
                 "hidden": action.hidden_because,
-                "receipt": receipts.get(decision.receipt_id),
+                "receipt": receipts.get(decision.id),
             }
         if before is None:
             return
