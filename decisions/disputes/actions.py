@@ -25,7 +25,8 @@ MOST_REPLIES = 100  # by each side
 MOST_AT_ONCE = 100
 UNANSWERED = "Nobody answered in time, so the objection is accepted."
 
-Kind, State = DisputeEntry.Kind, Dispute.State
+Kind = DisputeEntry.Kind
+State = Dispute.State
 
 
 def open_dispute(person: Person, matter: Fact | Decision, text: str) -> Dispute:

@@ -48,7 +48,7 @@ def listed(person: Person) -> QuerySet[Dispute]:
 
 
 def title_of(dispute: Dispute) -> str:
-    if dispute.fact_id:
+    if dispute.decision_id is None:
         return "A fact"
     version = Decision.objects.filter(id=dispute.decision_id).values_list("action_version", flat=True).first()
     return store.version(version).definition.title if version else "An action"
@@ -57,7 +57,7 @@ def title_of(dispute: Dispute) -> str:
 def story(dispute: Dispute) -> dict[str, Any]:
     """Both sides see the matter as the person does."""
     entries = dispute.entries.select_related("author", "receipt").defer("receipt__text").order_by("id")
-    decisions = list(shown.whole(Decision.objects.filter(id=dispute.decision_id)))
+    decisions = list(shown.whole(Decision.objects.filter(id=dispute.decision_id))) if dispute.decision_id else []
     return {
         "dispute": dispute,
         "words": STATES[dispute.state],
