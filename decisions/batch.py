@@ -349,9 +349,10 @@ class Batch:
             moot = Escalation.objects.filter(decision__in=self._unstuck).exclude(kind=Escalation.Kind.SECURITY)
             moot.filter(settled_at=None).update(settled_at=self.now)
         self._inserts[Snapshot].sort(key=lambda row: row.hash)
-        bulk.together(*(write for model in _WRITTEN_TOGETHER for write in self._writes(model)))
-        # An attempt's trigger looks for its pre-check and its used approvals, so those go first.
-        bulk.together(*self._writes(Attempt))
+        # A new attempt's trigger looks for its pre-check and its used approvals, so those go first.
+        in_turn = (_WRITTEN_TOGETHER, [Attempt]) if self._inserts[Attempt] else ((*_WRITTEN_TOGETHER, Attempt),)
+        for group in in_turn:
+            bulk.together(*(write for model in group for write in self._writes(model)))
         self._moved.clear()
         self._unstuck.clear()
 

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from decisions.models import Decision, Escalation, Label, TrackRecord
 from decisions.states import STOPPED, SUCCEEDED, Finding, State
-from org.compiled import Compiled, among, preparing_cursor
+from org.compiled import Compiled, among
 from org.models import Agent
 from receipts import bulk
 
@@ -73,14 +73,13 @@ def record(batch: "Batch", lessons: Sequence[tuple[Decision, Lesson]]) -> None:
             successes[shape] -= 1
         _rein_in(batch, track, decision)
 
+    counts = sorted((*shape, count) for shape, count in successes.items() if count)
     bulk.together(
         bulk.inserting(fresh),
         bulk.updating(list(earlier.values()), ["value"]),
         bulk.updating(list(tracks.values()), [*KEPT_UP, *KEPT_UP_EVIDENCE]),
+        bulk.Write(_COUNT_SUCCESSES, [list(column) for column in zip(*counts, strict=True)]) if counts else None,
     )
-    if rows := sorted((*shape, count) for shape, count in successes.items() if count):
-        with preparing_cursor() as cursor:
-            cursor.execute(_COUNT_SUCCESSES, [list(column) for column in zip(*rows, strict=True)])
 
 
 def blank_track(agent: Agent, family: str) -> TrackRecord:

@@ -12,7 +12,7 @@ from django.db import transaction
 
 CHANNEL = "sayso:due"
 # However many decisions fall due in this time, they share one message.
-SPACING_S = 0.02
+SPACING_S = 0.005
 
 log = logging.getLogger(__name__)
 _wanted = threading.Event()

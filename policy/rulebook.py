@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -49,6 +50,12 @@ class Rulebook:
     def gate(self, name: str | None) -> Gate:
         """A gate that was never named, or has since been dropped, falls to the owners."""
         return self.gates.get(name or "", OWNERS_GATE)
+
+    @cached_property
+    def conditions(self) -> tuple[str | None, ...]:
+        """Of every rule, standing authorization and requirement."""
+        required = (each.that for action in self.actions.values() for each in action.definition.require)
+        return (*(rule.when for rule in self.ruleset.rules), *(standing.when for standing in self.standing), *required)
 
     def may_run_alone(self, action: str) -> bool:
         """Whether any rule or standing authorization could let it. Only a pre-check says whether one does."""

@@ -38,11 +38,9 @@ def waives_review(tag: str) -> bool:
 
 def steers_review(book: Rulebook, tags: list[str]) -> bool:
     """Whether a rule, a standing authorization or a requirement looks for one of them on a record."""
-    conditions = (*(rule.when for rule in book.ruleset.rules), *(standing.when for standing in book.standing))
-    required = (each.that for action in book.actions.values() for each in action.definition.require)
-    sought = _sought((*conditions, *required))
+    sought = _sought(book.conditions)
     # Some providers split a tag at spaces or commas, and a condition may match a part of one.
-    return any(name in _bare(tag) for tag in tags for name in sought)
+    return bool(sought) and any(name in tag for tag in map(_bare, tags) for name in sought)
 
 
 @lru_cache(maxsize=256)

@@ -23,21 +23,24 @@ class Write(NamedTuple):
     params: list[Any]
 
 
-def insert(rows: Sequence[models.Model], *, keep_existing: bool = False, or_update: str | None = None) -> None:
-    together(inserting(rows, keep_existing=keep_existing, or_update=or_update))
+def insert(rows: Sequence[models.Model], *, keep_existing: bool = False, or_update: str | None = None) -> int:
+    """Says how many were written."""
+    return together(inserting(rows, keep_existing=keep_existing, or_update=or_update))
 
 
 def update(rows: Sequence[models.Model], names: Sequence[str]) -> None:
     together(updating(rows, names))
 
 
-def together(*writes: Write | None) -> None:
-    """None of them sees another's rows, and no two may write the same row. The last goes first."""
+def together(*writes: Write | None) -> int:
+    """None of them sees another's rows, and no two may write the same row. The last goes first, and is counted."""
     if wanted := [write for write in writes if write]:
         *others, last = (write.sql for write in wanted)
         parts = ", ".join(f"part_{place} AS ({sql})" for place, sql in enumerate(others))
         with preparing_cursor() as cursor:
             cursor.execute(f"WITH {parts} {last}" if parts else last, [each for _, own in wanted for each in own])
+            return cursor.rowcount
+    return 0
 
 
 def inserting(
