@@ -70,6 +70,10 @@ class Records:
         rows = Decision.objects.filter(tenant__in=self._batch.in_force, id__in=ids).only("tenant", "action")
         return {row.id for row in rows if self._batch.book(row).is_credit(row.action)}
 
+    def usage(self, decision: Decision) -> dict[str, list[Any]]:
+        """As it stands now, with what this batch has reserved so far."""
+        return self._batch.meters.usage(decision.tenant_id, self._draws[decision.id])
+
     def circumstances(self, decision: Decision, ask: Ask, world: World, described: Description) -> Circumstances:
         batch, action, shape = self._batch, described.action, self._shapes[decision.id]
         track = self._tracks.get(TrackRecord.id_for(decision.agent_id, action.family)) or TrackRecord()
@@ -103,6 +107,6 @@ class Records:
             curve_labels=track.curve_labels,
             curve_value=value_at(track.knots, ask.self_confidence),
             shared_value=value_at(shared.knots, ask.self_confidence) if shared else None,
-            usage=batch.meters.usage(decision.tenant_id, self._draws[decision.id]),
+            usage=self.usage(decision),
             signers=batch.in_force[decision.tenant_id].controls.signers(action, described.subject),
         )

@@ -71,6 +71,8 @@ class Grounds:
             ids = _ids(ask.evidence, "fact") | listed_in(world.records.values())
             if whom or ids or any(map(_is_a_list, world.records.values())):
                 named[decision], staff[decision] = ids, whom
+        if not named:
+            return
         self._add_named(named)
         self._add_remembered({each: whom for each, whom in staff.items() if whom and not each.digest})
         uses = [FactUse(fact_id=fact, decision_id=each) for each, facts in self._facts.items() for fact in facts]

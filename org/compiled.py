@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from functools import cached_property
 from itertools import count
 from typing import Any, Generic, TypeVar
+from uuid import UUID
 
 import psycopg
 import psycopg.sql
@@ -83,7 +84,7 @@ class Compiled(Generic[Row]):
         if self._plan is None:
             return []
         sql, names, make = self._plan
-        given = {name: list(each) if _is_several(each) else each for name, each in values.items()}
+        given = {name: as_array(each) if _is_several(each) else each for name, each in values.items()}
         with preparing_cursor(psycopg.RawCursor) as cursor:
             cursor.execute(sql, [given[name] for name in names])
             return make(cursor.fetchall())
@@ -103,6 +104,13 @@ class Compiled(Generic[Row]):
         converters = compiler.get_converters([column for column, _, _ in compiler.select])
         from_row = tuple if query.values_select else _model_maker(compiler)
         return sql, names, lambda rows: [from_row(row) for row in compiler.apply_converters(rows, converters)]
+
+
+def as_array(values: Collection[Any]) -> list[Any] | str:
+    """psycopg writes a list item by item in Python. Ids need no quoting, so they go as the array's text."""
+    if all(type(each) is UUID for each in values):
+        return "{" + ",".join([f"{each.int:032x}" for each in values]) + "}"
+    return list(values)
 
 
 def _is_several(value: Any) -> bool:

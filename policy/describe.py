@@ -95,7 +95,7 @@ def describe(book: Rulebook, action: Action, ask: Ask, world: World, now: dateti
 
 
 def amount_of(action: Action, ask: Ask, records: dict[str, Any]) -> int:
-    return expression(action.definition.amount).value(ask.scope(world=records), int)
+    return expression(action.definition.amount).value(ask.scope(world=records), int) if action.declares_amount else 0
 
 
 def _derive(book: Rulebook, action: Action, ask: Ask, records: dict[str, Any], now: datetime) -> Description | Invalid:

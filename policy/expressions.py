@@ -91,10 +91,10 @@ class Expression:
     def value(self, values: Scope, kind: type | None = None) -> Any:
         try:
             result = self.program.eval(values)
-            # A CEL error is returned, not raised, and its value is a truthy string.
-            if result.type() == cel.Type.ERROR:
-                raise ExpressionError(f"`{self.source}` failed: {_plainly(result.value())}")
             value = result.plain_value()
+            # A CEL error is returned, not raised, and its value is a truthy string.
+            if type(value) not in (bool, int) and result.type() == cel.Type.ERROR:
+                raise ExpressionError(f"`{self.source}` failed: {_plainly(result.value())}")
         except (RuntimeError, TypeError, ValueError) as error:
             raise ExpressionError(f"`{self.source}` failed: {_plainly(str(error))}") from None
         if kind and type(value) is not kind:

@@ -12,7 +12,7 @@ import orjson
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from org.compiled import preparing_cursor
+from org.compiled import as_array, preparing_cursor
 from receipts.columns import ExactJSONField
 
 Record = dict[str, Any]
@@ -84,7 +84,7 @@ class Changes:
             return None
         names = (key, *sorted(changed - {key}))
         given = _json({name: record[name] for name in names} for record in records)
-        return Write(_update(columns.table, names), [given, [record[key] for record in records]])
+        return Write(_update(columns.table, names), [given, as_array([record[key] for record in records])])
 
 
 class _Columns:

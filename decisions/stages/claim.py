@@ -100,17 +100,19 @@ def cleared(batch: Batch, observed: Results) -> Iterator[tuple[Checked, Precheck
 
 
 def _claim_and_send(batch: Batch, observed: Results) -> None:
+    claimed = []
     for checked, row in cleared(batch, observed):
         if batch.action(checked.decision).is_cooperative:  # since it was authorized
             batch.released.append(checked.decision)
             wait_in_line(batch, checked.decision, until=None)
         else:
-            _dispatch(batch, checked, row)
+            claimed.append((checked, start_attempt(batch, checked, row)))
+    _dispatch(batch, claimed)
 
 
 def _claim_at_first_sight(batch: Batch, observed: Results) -> None:
     """One pre-check serves both, as no time passes between. One that can't go at once gives up its hold."""
-    held = holds.of([decision.id for decision, _ in observed])
+    held, claimed = holds.of([decision.id for decision, _ in observed]), []
     for checked in precheck.check(batch, observed):
         decision, row = checked.decision, precheck.store(batch, checked)
         if not route.is_cleared(batch, checked, row):
@@ -118,15 +120,17 @@ def _claim_at_first_sight(batch: Batch, observed: Results) -> None:
         is_next = (decision.id, decision.target) in held and not route.hold_owed(batch, decision)
         if is_next and not rationing.before_claiming(batch, decision, has_read=True):
             decision.admitted = True
-            _dispatch(batch, checked, row)
+            claimed.append((checked, start_attempt(batch, checked, row)))
         else:
             route.authorize(batch, decision)
+    _dispatch(batch, claimed)
 
 
-def _dispatch(batch: Batch, checked: Checked, row: Precheck) -> None:
-    action = batch.action(checked.decision)
-    act = disclose.release if action.is_read else group.dispatch if action.definition.each else send.dispatch
-    act(batch, checked, start_attempt(batch, checked, row))
+def _dispatch(batch: Batch, claimed: Sequence[tuple[Checked, Attempt]]) -> None:
+    for checked, attempt in claimed:
+        action = batch.action(checked.decision)
+        act = disclose.release if action.is_read else group.dispatch if action.definition.each else send.dispatch
+        act(batch, checked, attempt)
 
 
 def start_attempt(batch: Batch, checked: Checked, row: Precheck, *, claim_id: str = "") -> Attempt:

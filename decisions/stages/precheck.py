@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from typing import Any
+from uuid import UUID
 
 from decisions import privacy, rationing
 from decisions.batch import Batch, Results
@@ -23,6 +24,7 @@ from policy.priorities import URGENT
 
 # A worker that paused between its read and its transaction reads again.
 OLDEST_READ = timedelta(seconds=10)
+UNEXAMINED = Circumstances()
 Reader = Callable[[], Observation]
 
 
@@ -33,6 +35,7 @@ class Checked:
     observation: Observation
     known: Circumstances
     result: verdict.Precheck
+    preview: list[dict[str, Any]]
 
     @property
     def is_confidential(self) -> bool:
@@ -73,27 +76,37 @@ def reader(batch: Batch, decision: Decision) -> Reader | None:
 def check(batch: Batch, observed: Results) -> Iterator[Checked]:
     """Runs the pre-check on each fresh observation. A decision whose observation is stale is made due again.
 
-    Each is judged only when it is asked for, so that it sees what the caller reserved for the one before.
+    One that draws on a meter is judged only when it is asked for, to see what the caller reserved for the one
+    before. All else goes a step at a time for the whole batch, which keeps that step in the processor's cache.
     """
-    examined = []
+    fresh = []
     for decision, observation in observed:
         if _is_stale(batch, decision, observation):
             batch.wait(decision, batch.now)
         else:
-            ask = ask_of(decision)
-            found = precheck.examine(batch.book(decision), ask, observation.world, batch.now)
-            examined.append((decision, ask, observation, found))
-    described = [
-        (each, ask, seen.world, found) for each, ask, seen, found in examined if isinstance(found, Description)
-    ]
-    records = Records(batch, described)
-    for decision, ask, observation, found in examined:
-        known = Circumstances()
-        if isinstance(found, Description):
-            known = records.circumstances(decision, ask, observation.world, found)
-            found = precheck.judge(batch.book(decision), ask, observation.world, batch.now, found, known)
-            _count(batch, decision, found, known)
-        yield Checked(decision, ask, observation, known, found)
+            fresh.append((decision, ask_of(decision), observation))
+    found = {each.id: precheck.examine(batch.book(each), ask, seen.world, batch.now) for each, ask, seen in fresh}
+    described = {
+        each.id: (each, ask, seen.world, what)
+        for each, ask, seen in fresh
+        if isinstance(what := found[each.id], Description)
+    }
+    records = Records(batch, list(described.values()))
+    known = {key: records.circumstances(*case) for key, case in described.items()}
+    previews = {key: _preview(batch, *case[1:]) for key, case in described.items()}
+
+    def judge(key: UUID) -> verdict.Precheck:
+        decision, ask, world, what = described[key]
+        return precheck.judge(batch.book(decision), ask, world, batch.now, what, known[key])
+
+    found |= {key: judge(key) for key in described if not known[key].usage}
+    for decision, ask, observation in fresh:
+        if isinstance(result := found[key := decision.id], Description):
+            known[key] = known[key]._replace(usage=records.usage(decision))
+            result = judge(key)
+        if key in described:
+            _count(batch, decision, result, known[key])
+        yield Checked(decision, ask, observation, known.get(key, UNEXAMINED), result, previews.get(key, []))
 
 
 def _count(batch: Batch, decision: Decision, result: verdict.Precheck, known: Circumstances) -> None:
@@ -135,7 +148,7 @@ def store(batch: Batch, checked: Checked) -> Precheck:
             **({"draft": str(action.id)} if action and action.is_draft else {}),
             "known": checked.known._asdict(),
         },
-        result=result.as_json() | {"preview": _preview(batch, checked)},
+        result=result.as_json() | {"preview": checked.preview},
     )
     batch.prechecks.add(decision, row)
     return row
@@ -159,12 +172,8 @@ def _contents(sources: dict[str, Any]) -> list[str]:
     return [source["hash"] for source in sources.values()]
 
 
-def _preview(batch: Batch, checked: Checked) -> list[dict[str, Any]]:
-    described = checked.result.description
-    if described is None:
-        return []
-    before = dict(checked.observation.world.records)
-    expectation = Expectation(described.action, checked.ask, described.amount, before, batch.now)
+def _preview(batch: Batch, ask: Ask, world: World, described: Description) -> list[dict[str, Any]]:
+    expectation = Expectation(described.action, ask, described.amount, dict(world.records), batch.now)
     return [change.as_json() for change in expectation.preview()]
 
 
