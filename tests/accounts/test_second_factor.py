@@ -74,7 +74,10 @@ def test_factors_change_only_just_after_the_best_proof_that_the_login_has(ada, p
     assert older_than_the_factor.post(path).url == f"/confirm?next={path}"
 
 
-@pytest.mark.parametrize("credential", ["", "[]", "{}", '{"id": 1}', "\x00"])
+@pytest.mark.parametrize(
+    "credential",
+    ["", "[]", "{}", '{"id": 1}', "\x00", pytest.param("9" * 5_000, id="long"), pytest.param("[" * 5_000, id="deep")],
+)
 def test_a_mangled_passkey_is_refused_everywhere(ada, client, credential):
     given, enrolling = {"credential": credential, "name": "\x00"}, steps.signed_in()
     assertContains(enrolling.post("/settings/security/passkey", given), "was not added")

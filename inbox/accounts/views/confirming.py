@@ -6,7 +6,6 @@ from allauth.account.internal.flows.reauthenticate_by_code import ConfirmReauthe
 from allauth.account.models import EmailAddress
 from allauth.core import ratelimit
 from allauth.mfa.base.forms import ReauthenticateForm as CodeForm
-from allauth.mfa.webauthn.forms import ReauthenticateWebAuthnForm as PasskeyForm
 from allauth.mfa.webauthn.internal.auth import begin_authentication
 from django.conf import settings
 from django.contrib import messages
@@ -14,7 +13,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from inbox.accounts import detours, factors, freshness, mail
+from inbox.accounts import detours, factors, freshness, mail, passkey_forms
 from inbox.accounts.sign_in import TOO_MANY_CODES
 from inbox.accounts.views.guards import login_of, needs_mail
 from inbox.viewer import signed_in
@@ -31,7 +30,7 @@ def _by_second_factor(request: HttpRequest, held: factors.Factors) -> HttpRespon
     posted = request.POST if request.method == "POST" else None
     by_passkey = "credential" in request.POST
     code_form = CodeForm(None if by_passkey else posted, user=request.user)
-    form = PasskeyForm(posted, user=request.user) if by_passkey else code_form
+    form = passkey_forms.Confirm(posted, user=request.user) if by_passkey else code_form
     if form.is_valid():
         form.save()
         return redirect(detours.onward(request))

@@ -6,7 +6,6 @@ from allauth.mfa.models import Authenticator
 from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
 from allauth.mfa.totp.forms import ActivateTOTPForm
 from allauth.mfa.totp.internal.auth import TOTP, clear_totp_secret
-from allauth.mfa.webauthn.forms import AddWebAuthnForm
 from allauth.mfa.webauthn.internal.auth import WebAuthn, begin_registration
 from django import forms
 from django.contrib import messages
@@ -14,17 +13,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
-from inbox.accounts import detours, factors, freshness
+from inbox.accounts import detours, factors, freshness, passkey_forms
 from inbox.accounts.views.guards import just_confirmed, one_at_a_time
-from inbox.forms import StorableText
 from inbox.viewer import all_memberships, chosen_membership, memberships, signed_in, viewer_of
 
 SECURITY = "settings_security"
 MOST_PASSKEYS = 20
-
-
-class PasskeyForm(AddWebAuthnForm):
-    name = StorableText(label="Name", help_text="So that you can tell it from others.", required=False, max_length=60)
 
 
 @require_safe
@@ -65,7 +59,7 @@ def add_passkey(request: HttpRequest) -> HttpResponse:
     if len(factors.of(request).passkeys) >= MOST_PASSKEYS:
         messages.error(request, f"You can have up to {MOST_PASSKEYS} passkeys. Remove one first.")
         return redirect(SECURITY)
-    form = PasskeyForm(request.POST if request.method == "POST" else None, user=request.user)
+    form = passkey_forms.Add(request.POST if request.method == "POST" else None, user=request.user)
     if form.is_valid():
         WebAuthn.add(request.user, form.cleaned_data["name"], form.cleaned_data["credential"])
         return _added(request, "Your passkey is added.")

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 
-from inbox.accounts import detours, factors, mail
+from inbox.accounts import detours, factors, mail, passkey_forms
 
 
 class SignIn(allauth.LoginView):
@@ -23,6 +23,8 @@ class SignIn(allauth.LoginView):
 
 
 class SignInByPasskey(LoginWebAuthnView):
+    form_class = passkey_forms.SignIn
+
     def form_invalid(self, form: Any) -> HttpResponse:
         messages.error(self.request, "That passkey was not accepted. Try again, or sign in another way.")
         return detours.send_to(self.request, settings.LOGIN_URL, detours.onward(self.request))
@@ -41,6 +43,8 @@ class RequestCode(allauth.RequestLoginCodeView):
 
 
 class SecondStep(AuthenticateView):
+    webauthn_form_class = passkey_forms.SecondStep
+
     def get_context_data(self, **given: Any) -> dict[str, Any]:
         context = super().get_context_data(**given)
         options = context["js_data"]["request_options"]
