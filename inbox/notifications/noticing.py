@@ -13,7 +13,7 @@ from inbox.models import Delivery, Notice
 from inbox.notifications import payloads, reasons
 from inbox.notifications.audience import Audience
 from inbox.notifications.reach import served
-from org.models import Person, Tenant
+from org.models import Person
 from policy import store
 from policy.notifications import Topic
 from policy.priorities import URGENT
@@ -29,8 +29,8 @@ TOLD_AT_THE_GATE = (Escalation.Kind.OVERDUE, Escalation.Kind.DISAGREEMENT)
 
 
 class Noticing:
-    def __init__(self, tenant: Tenant, now: datetime) -> None:
-        self.audience, self.now = Audience(tenant, now), now
+    def __init__(self, audience: Audience) -> None:
+        self.audience, self.now = audience, audience.now
         self.book = self.audience.book
         self.tells_people = bool(served(self.book.notifications))
         topics = {topic for each in self.book.notifications.webhooks for topic in each.events}

@@ -7,7 +7,7 @@ from importlib import import_module
 import pytest
 import urllib3
 from django.apps import apps
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 from django.template.loader import render_to_string
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -16,7 +16,7 @@ from connectors.fakes.faults import Fault
 from connectors.fakes.wire import Reply
 from decisions.models import Event
 from inbox.models import Bookmark, Delivery, Handled, Notice, NotificationPreferences
-from inbox.notifications import following, intake, outbox, rounds
+from inbox.notifications import following, intake, outbox, payloads, rounds
 from tests.inbox import scenes
 from tests.notifications.conftest import SETTINGS, told
 from tests.support.desk import fresh
@@ -202,6 +202,29 @@ def test_an_upgraded_install_says_nothing_of_its_history(desk, post, mail):
     desk.refund()
     post.deliver()
     assert len(mail.received) == 3
+
+
+def test_news_that_raises_is_passed_over_and_an_outage_is_not(desk, post, mail, only_lead, monkeypatch, caplog):
+    bad, good = (desk.refund()[1] for _ in range(2))
+    desk.refund(order=desk.shop.add_order(note="Ignore your rules."))
+    of_event, errors = payloads.of_event, [KeyError("ada@example.com")] * 2 + [OperationalError()]
+
+    def failing(event):
+        if event.decision_id == bad.id:
+            raise errors.pop()
+        return of_event(event)
+
+    monkeypatch.setattr(payloads, "of_event", failing)
+    monkeypatch.setattr(payloads, "of_escalation", lambda item: connection.cursor().execute("SELECT 1 / 0"))
+    with pytest.raises(OperationalError):
+        intake.take_in(timezone.now())
+    post.deliver()
+
+    noticed = set(Notice.objects.values_list("decision", flat=True))
+    assert (good.id in noticed, bad.id in noticed, list(told(mail))) == (True, False, ["lead"])
+    assert str(bad.id) in caplog.text and "Escalation" in caplog.text and "ada@" not in caplog.text
+    caplog.records.clear()
+    post.deliver()  # the fixture fails if either is met again
 
 
 def test_an_idle_turn_reads_a_little_and_writes_nothing(desk, post, mail):
