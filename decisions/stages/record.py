@@ -11,6 +11,7 @@ from decisions.models import Attempt, Decision, Event, Precheck, Response
 from decisions.snapshots import Snapshots
 from org.compiled import Compiled, among
 from policy import store
+from receipts.canonical import digest
 from receipts.chain import Entry, Personal, seal
 
 if TYPE_CHECKING:
@@ -62,6 +63,7 @@ def _body(batch: "Batch", decision: Decision, events: list[Event], snapshots: Sn
     origin = proposal.pop("run", None)
     supplied = {"supplied_evidence": decision.supplied} if decision.supplied else {}
     derived = {name: getattr(decision, name) for name in ("target", "subject", "amount", "currency", "digest")}
+    derived["input_hash"] = _input_hash(prechecks)
     return {
         "decision_id": str(decision.id),
         "state": str(decision.state),
@@ -103,6 +105,12 @@ def _body(batch: "Batch", decision: Decision, events: list[Event], snapshots: Sn
         "event_notes": Personal([event.note for event in events], about),
         "visibility": {"ic_readable": bool(decision.subject), "owner_readable": True},
     }
+
+
+def _input_hash(prechecks: Sequence[Precheck]) -> str | None:
+    """Of the records as they were first read, whatever later reads found."""
+    first = next((row.sources for row in prechecks if row.sources), None)
+    return digest({name: source["hash"] for name, source in first.items()}) if first else None
 
 
 def _run(origin: dict[str, Any], about: tuple[str, ...]) -> dict[str, Any]:

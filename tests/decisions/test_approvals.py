@@ -2,6 +2,7 @@ from contextlib import closing
 from datetime import timedelta
 
 from decisions.models import Escalation
+from receipts.canonical import digest
 from receipts.reading import is_intact, opened
 from tests.support.desk import fresh
 from tests.support.provider import Provider
@@ -121,7 +122,10 @@ def test_t17_opening_the_packet_reads_the_world_again(desk):
     assert again.changes == [{"path": "world.order.refunded", "before": 0, "after": 500}]
     assert again.deadline == decision.deadline
     assert desk.respond(decision, "approve").status_code == 409
-    assert desk.answer(again).state == "verified"
+    receipt = opened(desk.answer(again).receipt)
+    first, last = (receipt["prechecks"][place]["details"]["sources"]["order"]["hash"] for place in (0, -1))
+    assert (receipt["state"], first != last) == ("verified", True)
+    assert receipt["details"]["input_hash"] == digest({"order": first})
 
 
 def test_an_approval_stays_void_when_the_world_changes_back(desk):
