@@ -27,6 +27,7 @@ SAYSO_MAIL_URL = env.str("SAYSO_MAIL_URL", default="")
 SAYSO_MAIL_FROM = env.str("SAYSO_MAIL_FROM", default="")
 SAYSO_CHECKPOINT_FOLDER = env.str("SAYSO_CHECKPOINT_FOLDER", default="")
 SAYSO_METRICS_TOKEN = os.environ.get("SAYSO_METRICS_TOKEN", "")
+SAYSO_API_RATE = env.int("SAYSO_API_RATE", default=12_000)
 SAYSO_DEMO = env.bool("SAYSO_DEMO", default=False)
 
 # The `sayso` command fills these in from SAYSO_HOME. Django refuses to use an empty SECRET_KEY.
@@ -41,6 +42,10 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 if _public.scheme == "https":
     # Sayso speaks plain HTTP, so an https address means that a proxy stands in front.
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+# The proxy redirects to https, since agents may reach Sayso directly on loopback. Whether HSTS covers subdomains,
+# or is preloaded, is for the domain's owner to say.
+SILENCED_SYSTEM_CHECKS = ["security.W008", "security.W005", "security.W021"]
 
 EMAIL_BACKEND = "connectors.smtp.backend.Backend"
 DEFAULT_FROM_EMAIL = SAYSO_MAIL_FROM or f"sayso@{_public.hostname}"
@@ -110,6 +115,7 @@ MIDDLEWARE = [
     "config.middleware.health_first",
     "django.middleware.security.SecurityMiddleware",
     "decisions.api.middleware.straight_to_the_api",
+    "config.middleware.bounded_body",
     "django.middleware.gzip.GZipMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "inbox.middleware.browser_rules",

@@ -16,7 +16,7 @@ from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from decisions.api import recent_refusals
+from decisions.api import rate, recent_refusals
 from decisions.logs import without_message
 from decisions.refusals import Overloaded, Refusal
 from org import tokens
@@ -70,11 +70,15 @@ class Route(APIView):
     http_method_names = ["get", "head", "post", "put"]
     # The refusals that an agent's engineer should hear of. A 404 or a 409 is mostly part of a normal run.
     noted_statuses: tuple[int, ...] = (400, 403, 413, 422, 429)
+    is_rate_limited = True
     actor: Actor
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         """Everything is JSON, so there is nothing to negotiate."""
         self.actor = request.user  # type: ignore[assignment]
+        # Work that was let in can always be followed, answered and reported.
+        if self.is_rate_limited and "decision_id" not in kwargs:
+            rate.admit(self.actor.id)
 
     def note(self, refusal: Refusal) -> None:
         if refusal.status in self.noted_statuses and isinstance(self.actor, Agent):

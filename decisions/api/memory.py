@@ -68,7 +68,7 @@ class Remember(Route):
 
 
 class Recall(Route):
-    @extend_schema(operation_id="recall", request=FactsWanted, responses=answers(400, 403, 409, 413, on_200=Facts))
+    @extend_schema(operation_id="recall", request=FactsWanted, responses=answers(400, 403, 409, 413, 429, on_200=Facts))
     def post(self, request: Request) -> HttpResponse:
         """Read the facts about a person that are neither retracted nor disputed. Pass `next` as `cursor` for more."""
         return reply(memory.recall(as_agent(self.actor), **shaped(FactsWanted, json_body(request)).model_dump()))

@@ -28,7 +28,7 @@ MEANINGS = {
     409: "It cannot be done as things now stand.",
     413: "The body is over 1 MiB.",
     422: "The `Idempotency-Key` was used for a different proposal or fact.",
-    429: "The reviewers are overloaded, or a daily limit is reached. Nothing was stored.",
+    429: "The reviewers are overloaded, or a limit on rate is reached. Nothing was stored.",
     500: "Sayso failed. The operator's log has the cause.",
     503: "The database, or the provider of a read, did not answer. Send the same request again.",
 }

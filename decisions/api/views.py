@@ -89,7 +89,7 @@ def _propose(
 
 class Decisions(Route):
     @extend_schema(
-        operation_id="list", parameters=query(shapes.Listing), responses=answers(400, on_200=shapes.Decisions)
+        operation_id="list", parameters=query(shapes.Listing), responses=answers(400, 429, on_200=shapes.Decisions)
     )
     def get(self, request: Request) -> HttpResponse:
         """The decisions that you may see, newest first. Pass `next` as `cursor` for more."""
@@ -132,7 +132,7 @@ class ProposeMany(Route):
     @extend_schema(
         operation_id="propose_many",
         request=shapes.Proposals,
-        responses=answers(400, 403, 413, on_200=shapes.Results),
+        responses=answers(400, 403, 413, 429, on_200=shapes.Results),
     )
     def post(self, request: Request) -> HttpResponse:
         """Propose up to 100 actions. Each gets a decision or a problem, in order."""
@@ -193,7 +193,9 @@ class Register(Route):
     noted_statuses = (*Route.noted_statuses, 409)
 
     @extend_schema(
-        operation_id="register", request=shapes.Tool, responses=answers(400, 403, 404, 409, 413, on_200=shapes.Action)
+        operation_id="register",
+        request=shapes.Tool,
+        responses=answers(400, 403, 404, 409, 413, 429, on_200=shapes.Action),
     )
     def put(self, request: Request, name: str) -> HttpResponse:
         """Describe one of your own tools. It becomes a draft, unless an admin has defined an action of that name."""
@@ -304,7 +306,7 @@ class CollectRecords(Route):
 
 
 class Requests(Route):
-    @extend_schema(operation_id="requests", responses=answers(403, on_200=shapes.OpenRequests))
+    @extend_schema(operation_id="requests", responses=answers(403, 429, on_200=shapes.OpenRequests))
     def get(self, request: Request) -> HttpResponse:
         """The oldest 100 matters, within your charter, on which a person has asked for the facts."""
         waiting = [
@@ -316,6 +318,8 @@ class Requests(Route):
 
 
 class Switch(Route):
+    is_rate_limited = False
+
     @extend_schema(operation_id="switch", request=shapes.Switch, responses=answers(400, 403, 413, on_200=shapes.Switch))
     def put(self, request: Request) -> HttpResponse:
         """Set the switch for the tenant, or for one agent or connection. It is in force when this returns."""

@@ -13,11 +13,12 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError, close_old_connections
 from django.utils import timezone
 
+from decisions.api import rate
 from decisions.api.base import LARGEST_BODY_BYTES, NotFound, TooLarge, Unauthenticated
 from decisions.api.serving import Message, Receive, Send, body_of
 from decisions.api.shapes import LONGEST_WAIT_S
 from decisions.gateway import offers
-from decisions.refusals import NotAllowed, Refusal, Unavailable
+from decisions.refusals import NotAllowed, Overloaded, Refusal, Unavailable
 from org import tokens
 from org.models import Agent
 
@@ -106,6 +107,7 @@ def _admit(scope: Message, only: str | None) -> Agent:
         raise Unauthenticated("Send `Authorization: Bearer TOKEN`, with an agent's token that is not revoked.")
     if not isinstance(actor, Agent):
         raise NotAllowed("This takes an agent's token.")
+    rate.admit(actor.id)
     if only is not None and ("\0" in only or not offers.connections(actor, only).exists()):
         raise NotFound("There is no MCP connection of that name.")
     if scope["method"] != "POST":
@@ -116,6 +118,8 @@ def _admit(scope: Message, only: str | None) -> Agent:
 async def _refuse(refusal: Refusal, send: Send) -> None:
     body = {"jsonrpc": "2.0", "id": None, "error": {"code": -32600, "message": f"Nothing was run. {refusal}"}}
     more = {401: [(b"www-authenticate", b"Bearer")], 405: [(b"allow", b"POST")]}.get(refusal.status, [])
+    if isinstance(refusal, Overloaded):
+        more = [(b"retry-after", b"%d" % refusal.retry_after_s)]
     headers = [(b"content-type", b"application/json"), *more]
     await send({"type": "http.response.start", "status": refusal.status, "headers": headers})
     await send({"type": "http.response.body", "body": orjson.dumps(body)})

@@ -34,6 +34,7 @@ def processes_of(install):
 @contextmanager
 def serving():
     with Install() as install, shop.opened() as provider:
+        install.environment["SAYSO_API_RATE"] = str(10**9)  # one agent stands for many
         install.start()
         for name in ("DATABASE_URL", "REDIS_URL"):
             os.environ.pop(name, None)
