@@ -14,7 +14,7 @@ from decisions.refusals import Overloaded
 
 def test_the_deployment_check_is_clean_at_an_https_address(monkeypatch, settings, client):
     monkeypatch.setenv("SAYSO_URL", "https://sayso.acme.test")
-    for name, value in runpy.run_module("config.settings").items():
+    for name, value in runpy.run_path(str(settings.PACKAGE / "settings.py")).items():
         if "SECURE" in name or name == "ALLOWED_HOSTS":
             setattr(settings, name, value)
 
