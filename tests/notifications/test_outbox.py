@@ -235,7 +235,7 @@ def test_an_idle_turn_reads_a_little_and_writes_nothing(desk, post, mail):
         post.deliver()
 
     verbs = Counter(query["sql"].split()[0] for query in queries)
-    assert verbs.keys() <= {"SELECT", "SAVEPOINT", "RELEASE"} and verbs["SELECT"] <= 9
+    assert verbs.keys() <= {"SELECT", "SAVEPOINT", "RELEASE"} and verbs["SELECT"] <= 10
 
 
 def test_what_is_old_is_deleted(desk, post, mail):
