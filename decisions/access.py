@@ -4,12 +4,12 @@ from collections.abc import Collection
 from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import Exists, Model, OuterRef, Q, QuerySet
-from django.db.models.functions import Now
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet, UUIDField
+from django.db.models.functions import Coalesce, Now
 
 from decisions.absence import covered_by
 from decisions.for_viewer import ForViewer
-from decisions.models import Decision, Discrepancy, Escalation, Question, SpotCheck
+from decisions.models import Decision, Discrepancy, Dispute, Escalation, Question, SpotCheck
 from decisions.states import State
 from org.access import Actor, Permission, may
 from org.compiled import Compiled, Given
@@ -80,8 +80,17 @@ def receipts(person: Person) -> QuerySet[Receipt]:
     """A decision's receipt and its addenda go with the decision."""
     sealed = Receipt.objects.filter(tenant=person.tenant_id)
     if may(person, Permission.OVERSEE):
-        return but_withheld(sealed, person, "ref")
+        return but_withheld(sealed, person, "ref").exclude(_of_others_disputes(person))
     return sealed.filter(ref__in=visible(person).values("id"))
+
+
+def _of_others_disputes(person: Person) -> Q:
+    """The receipts that hold a thread which is not theirs to read."""
+    if may(person, Permission.SEE_EVERY_DECISION):
+        return Q(pk=None)
+    others = Dispute.objects.filter(tenant=person.tenant_id).exclude(Q(person=person) | Q(resolver=person))
+    matters = others.values(matter=Coalesce("fact", "decision", output_field=UUIDField()))
+    return Q(kind__in=("dispute", "correction", "restatement"), ref__in=matters)
 
 
 def discrepancies(person: Person) -> QuerySet[Discrepancy]:
@@ -92,7 +101,8 @@ def discrepancies(person: Person) -> QuerySet[Discrepancy]:
 def may_export(person: Person, span: Span) -> bool:
     """An export can't leave a receipt out, so it takes someone who may read each."""
     inside = Receipt.objects.filter(tenant=person.tenant_id, seq__gt=span.start.seq, seq__lte=span.end.seq)
-    return may(person, Permission.OVERSEE) and not inside.filter(ref__in=withheld(person).values("id")).exists()
+    hidden = (Q(ref__in=withheld(person).values("id")), _of_others_disputes(person))
+    return may(person, Permission.OVERSEE) and not any(inside.filter(each).exists() for each in hidden)
 
 
 def about(person: Person) -> QuerySet[Decision]:

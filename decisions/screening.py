@@ -55,15 +55,19 @@ def raise_if_new(batch: Batch, decision: Decision, found: Sequence[Mapping[str, 
     kind = Escalation.Kind.SECURITY
     addressee = attention.addressee(batch.book(decision), decision, kind)
     batch.note(decision, "security.flagged", summary)
-    batch.alert(decision.tenant_id, kind, "", summary, decision_id=decision.id, addressee=addressee)
+    alike = digest([decision.case, sorted(set(_marks(found)))]) if decision.case else ""
+    batch.alert(decision.tenant_id, kind, alike, summary, decision_id=decision.id, addressee=addressee)
 
 
 def clear(batch: Batch, decision: Decision) -> None:
     """Covers the passages found so far. The decision still goes to a person, with them flagged."""
-    shown = batch.shown_precheck(decision)
-    decision.cleared = sorted({*decision.cleared, *_marks(shown.result.get("review", {}).get("suspected", ()))})
+    decision.cleared = sorted({*decision.cleared, *passages(batch, decision)})
     decision.blocked_by = [each for each in decision.blocked_by if each != Block.SECURITY]
     batch.save(decision)
+
+
+def passages(batch: Batch, decision: Decision) -> set[str]:
+    return set(_marks(batch.shown_precheck(decision).result.get("review", {}).get("suspected", ())))
 
 
 def _marks(found: Sequence[Mapping[str, Any]]) -> list[str]:

@@ -1,5 +1,6 @@
 """A person settles an item on /attention."""
 
+from contextlib import suppress
 from datetime import datetime
 from enum import StrEnum
 
@@ -48,6 +49,7 @@ CHOICES: dict[str, tuple[Resolution, ...]] = {
 }
 # These rest on a person's word alone, so the receipt says what they saw or did.
 NEEDS_NOTE = (Resolution.HAPPENED, Resolution.DID_NOT_HAPPEN, Resolution.DEALT_WITH)
+CANCELLED_ALIKE = "What else in its case held the same text was cancelled."
 
 
 def choices(item: Escalation, decision: Decision | None) -> tuple[Resolution, ...]:
@@ -68,10 +70,30 @@ def settle(person: Person, item: Escalation, resolution: Resolution, note: str) 
         _mark_settled(person, item, None, resolution, note, timezone.now())
         return None
     with on_request(item.decision_id) as (batch, decision):
-        _mark_settled(person, item, decision, resolution, note, batch.now)
-        batch.note(decision, f"settled.{resolution}", note, by=person)
-        _act(batch, decision, item, resolution, person, note)
+        seen = screening.passages(batch, decision) if item.is_shared else set()
+        _settle(batch, decision, item, resolution, person, note)
+    if item.is_shared:
+        _settle_alike(person, item, seen, resolution, note)
     return decision
+
+
+def _settle_alike(person: Person, item: Escalation, seen: set[str], resolution: Resolution, note: str) -> None:
+    """One that has since met other text, or that is not theirs to settle that way, stays open."""
+    for other in access.escalations(person).filter(kind=item.kind, key=item.key, settled_at=None).order_by("id"):
+        assert other.decision_id
+        with suppress(Refusal), on_request(other.decision_id) as (batch, decision):
+            is_moot = resolution == Resolution.CANCEL and decision.closed
+            if screening.passages(batch, decision) <= seen:
+                how, why = (Resolution.DEALT_WITH, note or CANCELLED_ALIKE) if is_moot else (resolution, note)
+                _settle(batch, decision, other, how, person, why)
+
+
+def _settle(
+    batch: Batch, decision: Decision, item: Escalation, resolution: Resolution, person: Person, note: str
+) -> None:
+    _mark_settled(person, item, decision, resolution, note, batch.now)
+    batch.note(decision, f"settled.{resolution}", note, by=person)
+    _act(batch, decision, item, resolution, person, note)
 
 
 def _mark_settled(
@@ -84,7 +106,8 @@ def _mark_settled(
     if resolution in NEEDS_NOTE and not note.strip():
         raise Refusal("Say what you checked or did. It goes on the receipt.")
     still_open = Escalation.objects.filter(pk=item.pk, settled_at=None)
-    if not still_open.update(settled_at=now, settled_by=person, resolution=resolution, note=note):
+    key = "" if item.is_shared else item.key  # a hash of the text would outlive an erasure
+    if not still_open.update(settled_at=now, settled_by=person, resolution=resolution, note=note, key=key):
         raise TooLate("This has already been settled.")
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Case, F, Prefetch, Q, QuerySet, When
+from django.db.models import Case, Count, Exists, F, OuterRef, Prefetch, Q, QuerySet, TextField, When
+from django.db.models.functions import Cast
 from django.urls import reverse
 from django.utils import timezone
 
@@ -26,6 +27,7 @@ from org.models import Person
 
 Kind = Escalation.Kind
 PAGE_SIZE = 10
+_IS_SHARED = Q(kind=Kind.SECURITY) & ~Q(key="")
 _SAID_BY_THE_SUMMARY = (
     Kind.OVERDUE,
     Kind.STUCK,
@@ -91,11 +93,25 @@ def open_items(person: Person) -> QuerySet[Escalation]:
     """The time-critical first, those with no decision last, and otherwise oldest first."""
     is_pressing = Q(kind__in=[kind for kind, level in Escalation.LEVELS.items() if level == "E1"])
     urgency = Case(When(is_pressing, then=0), When(decision=None, then=2), default=1)
-    return access.escalations(person).filter(settled_at=None).order_by(urgency, "opened_at", "id")
+    items = access.escalations(person).filter(settled_at=None)
+    return items.exclude(_is_told_by_another(items)).order_by(urgency, "opened_at", "id")
+
+
+def _is_told_by_another(items: QuerySet[Escalation]) -> Q:
+    """The same text in one case is listed once, with the first of its decisions that is still open."""
+    alike = items.filter(kind=Kind.SECURITY, key=OuterRef("key"))
+    is_open, is_earlier = Q(decision__closed_at=None), Q(id__lt=OuterRef("id"))
+    yields = Case(
+        When(is_open, then=Exists(alike.filter(is_open & is_earlier))),
+        default=Exists(alike.filter(is_open | is_earlier)),
+    )
+    return Q(_IS_SHARED, yields)
 
 
 def count(person: Person) -> int:
-    return open_items(person).count()
+    """Of `open_items`, by a plainer query, since every page shows it."""
+    shown_as = Case(When(_IS_SHARED, then="key"), default=Cast("id", TextField()))
+    return access.escalations(person).filter(settled_at=None).aggregate(n=Count(shown_as, distinct=True))["n"]
 
 
 def with_details(escalations: QuerySet[Escalation]) -> QuerySet[Escalation]:

@@ -91,7 +91,8 @@ def _later_erasures(span: Span) -> Lines:
 def _statements(span: Span, now: datetime) -> Lines:
     opening = keys.handovers(span.tenant_id)
     if span.is_period:
-        opening.append(signing.sign(keys.newest(), signing.PERIOD, span.tenant_id, span.start, now))
+        length = {} if span.chain_length is None else {"chain_length": span.chain_length}
+        opening.append(signing.sign(keys.newest(), signing.PERIOD, span.tenant_id, span.start, now, **length))
     rows = Checkpoint.objects.filter(tenant_id=span.tenant_id, seq__range=(span.start.seq, span.end.seq))
     for text in chain(opening, rows.order_by("seq").values_list("text", flat=True).iterator()):
         yield f"{text}\n".encode()

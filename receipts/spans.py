@@ -1,6 +1,6 @@
 """The stretch of a chain that an export holds. It starts and ends at a checkpoint."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta, tzinfo
 from uuid import UUID
 
@@ -23,6 +23,7 @@ class Span:
     start: Head  # the receipt before its first
     end: Head
     is_period: bool
+    chain_length: int | None = None  # when it was chosen
 
     @property
     def count(self) -> int:
@@ -45,7 +46,7 @@ def signed_span(tenant_id: UUID, period: Q, *, now: datetime) -> Span:
     found = within.aggregate(first=Min("seq"), last=Max("seq"))
     if found["first"] is None or found["first"] > head.seq:
         raise EmptyPeriod("No receipt was sealed in that period.")
-    return around(tenant_id, found["first"], min(found["last"], head.seq))
+    return replace(around(tenant_id, found["first"], min(found["last"], head.seq)), chain_length=head.seq)
 
 
 def around(tenant_id: UUID, first: int, last: int) -> Span:

@@ -69,7 +69,8 @@ def correct(batch: Batch, dispute: Dispute, note: str, replacement: str) -> None
     if dispute.decision_id and (decision := batch.decisions[dispute.decision_id]).succeeded:
         decision.outcome = "negative"
         batch.wait(decision, None)
-        batch.lessons.append((decision, Lesson.WENT_WRONG))
+        if not decision.erased_at:  # too little is left of it to learn from
+            batch.lessons.append((decision, Lesson.WENT_WRONG))
 
 
 def _waiting(batch: Batch) -> list[Decision]:

@@ -63,7 +63,7 @@ class Changes:
         self.drop(value)
         left = Personal(whom.strike(value.value, swaps, entries=True), tuple(about))
         body = {"receipt": str(value.receipt_id), "replaces": value.hash, "value": left}
-        self._restatements.append(Entry(self.job.tenant_id, RESTATEMENT, body))
+        self._restatements.append(Entry(self.job.tenant_id, RESTATEMENT, body, ref=value.receipt.ref))
         return True
 
     def write(self, *, is_last: bool = False) -> None:

@@ -76,8 +76,9 @@ def _strike(scope: Scope, changes: Changes, matter: Matter, whom: Whom) -> None:
     is_in_proposal = whom.is_in([row[column] for column in _SAID])
     keys = [key for key in matter.rows(ProposalKey) if is_in_proposal or whom.is_in(key["key"])]
     matter.strike(changes, whom, [*keys, *(matter.rows(Undelivered) if is_in_proposal else ())])
-    if is_in_proposal:
+    if is_in_proposal or whom.is_in(row["assignee"]):  # the index of words follows the events
         changes.events.append(Event(decision_id=matter.id, at=changes.now, kind="name.erased"))
+    if is_in_proposal:
         guards = ("repeat_hash", "fingerprint", *(["target"] if whom.is_in(row["target"]) else []))
         veils = {column: tables.DECISION.blanks[column](row) for column in guards}
         changes.update(Decision, row, {column: veil for column, veil in veils.items() if veil or column != "target"})

@@ -62,7 +62,8 @@ class Escalation(models.Model):
     decision = models.ForeignKey(Decision, models.PROTECT, null=True, related_name="escalations")
     run = models.ForeignKey("Run", models.PROTECT, null=True, related_name="+", db_index=False)
     kind = models.CharField(max_length=20, choices=Kind)
-    key = models.TextField(default="")  # of an item with no decision, so that it is raised once
+    # So that an item with no decision is raised once. Security items of the same case and text share one while open.
+    key = models.TextField(default="")
     addressee = models.TextField(default="")  # an email or a group. Blank: the owners
     summary = models.TextField()
     opened_at = models.DateTimeField()
@@ -78,6 +79,10 @@ class Escalation(models.Model):
                 name="one_open_alert", fields=["tenant", "kind", "key"], condition=Q(settled_at=None, decision=None)
             )
         ]
+
+    @property
+    def is_shared(self) -> bool:
+        return self.kind == self.Kind.SECURITY and bool(self.key and self.decision_id)
 
     @property
     def level(self) -> str:

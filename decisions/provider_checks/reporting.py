@@ -65,8 +65,8 @@ def _entry(found: Discrepancy, decision: Decision | None) -> Entry:
 
 def _alert(batch: Batch, found: Discrepancy, decision: Decision | None) -> None:
     kind = Escalation.Kind.EFFECT_GONE if found.kind == Kind.GONE else Escalation.Kind.NO_RECEIPT
-    # An item about an open decision would end with its next move.
-    if decision and decision.closed:
+    # An item about an open decision would end with its next move, and an erased one can't be acted on.
+    if decision and decision.closed and not decision.erased_at:
         addressee = attention.addressee(batch.book(decision), decision, kind)
         batch.alert(found.tenant_id, kind, str(found.id), found.summary, decision_id=decision.id, addressee=addressee)
     else:

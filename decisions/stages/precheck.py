@@ -205,6 +205,8 @@ def adopt(batch: Batch, checked: Checked, row: Precheck | None) -> None:
         # What a person asked about in confidence is no business of the gate's reviewers.
         decision.gate = "" if checked.is_confidential else result.route["gate"]
         decision.route = result.route | {"shadow": result.shadow or decision.route.get("shadow", False)}
+        # An agent may still be practising with the switch down. What a person asked for is real all the same.
+        decision.practice |= result.shadow and result.verdict is not verdict.Verdict.ROUTE_PACKET
         decision.priority, decision.review = result.review.get("priority", URGENT), _outline(result)
         decision.read_at = checked.observation.ended_at
         decision.precheck_id = row.id if row else decision.precheck_id

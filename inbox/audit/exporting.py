@@ -43,8 +43,8 @@ def begin(person: Person, period: Q) -> tuple[spans.Span, Iterator[bytes]]:
         raise Refusal(f"Nothing was exported. {error}") from None
     if not access.may_export(person, span):
         raise NotAllowed(
-            "Nothing was exported. This period holds decisions about members of staff that were not routed to you,"
-            " so it takes someone with the auditor role."
+            "Nothing was exported. This period holds decisions about members of staff, or disputes, that were not"
+            " routed to you, so it takes someone with the auditor role."
         )
     take_turn(person.tenant_id)
     openings.record_export(person, span, now=now)

@@ -1,9 +1,9 @@
-"""The words by which a receipt is found. They come from the receipt and its disclosures alone."""
+"""The words by which a receipt is found. None is of a masked detail, which guesses could then spell out."""
 
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 from uuid import UUID
@@ -13,8 +13,14 @@ from django.db.models import Min, TextField
 from django.db.models.functions import Cast
 
 from decisions import incidents, reveals
+from decisions.models import Decision
+from inbox.summaries import is_target_a_detail
 from org.compiled import Compiled, among
 from org.models import Person
+from policy import store
+from policy.actions import Action
+from policy.models import ActionVersion
+from policy.sensitive import is_sensitive, masked_text
 from receipts.models import Disclosure, Receipt
 from receipts.openings import EXPORT, LOOK
 from receipts.verifier.markers import MARKER
@@ -48,16 +54,16 @@ def parts_of(text: str) -> list[str]:
 
 
 def read(receipts: Sequence[Receipt]) -> Iterator[tuple[Receipt, str, int | None]]:
-    public, proposals = {}, []
+    public, proposals, actions = {}, [], {}
     for receipt in receipts:
         try:
             body = orjson.loads(receipt.text)["body"]
-            public[receipt] = list(_public(receipt, body))
+            public[receipt], actions[receipt.id] = list(_public(receipt, body)), _action_in(body)
             if receipt.kind == "decision":
                 proposals.append(body["proposal"][MARKER])
         except (ValueError, LookupError, TypeError):  # one damaged receipt must not hide all the later ones
             log.warning("Receipt %s has not the shape of its kind, so fewer words find it.", receipt.id)
-    personal = _personal(receipts, proposals)
+    personal = _personal(receipts, proposals, _definitions(receipts, actions))
     people = Person.objects.filter(tenant__in={each.tenant_id for each in receipts}).values_list("id", flat=True)
     members = {each[8:]: each for each in map(str, people)}
     for receipt in receipts:
@@ -68,34 +74,62 @@ def read(receipts: Sequence[Receipt]) -> Iterator[tuple[Receipt, str, int | None
             yield receipt, word, source
 
 
-def _public(receipt: Receipt, body: dict[str, Any]) -> Iterator[str]:
+def _action_in(body: dict[str, Any]) -> str | None:
     match body.get("action"):
         case {"name": str(name)} | str(name):
-            yield f"action:{name}"
+            return name
+    return None
+
+
+def _definitions(receipts: Sequence[Receipt], actions: Mapping[UUID, str | None]) -> dict[UUID, list[Action]]:
+    """By receipt, every version of its action that masks more than shapes and the names of fields do."""
+    later = [each.ref for each in receipts if each.ref not in (None, each.id)]
+    decided = dict(Decision.objects.filter(id__in=later).values_list("id", "action"))
+    names = {each.id: actions.get(each.id) or decided.get(each.ref or each.id) for each in receipts}
+    versions = ActionVersion.objects.filter(
+        tenant__in={each.tenant_id for each in receipts}, name__in={*names.values()}
+    )
+    masking = defaultdict(list)
+    for tenant_id, action in (
+        (tenant_id, store.version(key)) for tenant_id, key in versions.values_list("tenant", "id")
+    ):
+        if action.definition.sensitive or is_target_a_detail(action):
+            masking[tenant_id, action.name].append(action)
+    return {each.id: masking.get((each.tenant_id, names[each.id] or ""), []) for each in receipts}
+
+
+def _public(receipt: Receipt, body: dict[str, Any]) -> Iterator[str]:
+    if name := _action_in(body):
+        yield f"action:{name}"
     if receipt.kind != "decision":  # most are, so the plain list serves for those
         yield f"kind:{receipt.kind}"
     if receipt.kind in (LOOK, EXPORT, incidents.READ, "reveal") or f'"kind":"{reveals.EVENT}"' in receipt.text:
         yield IN_THE_LOG
 
 
-def _personal(receipts: Sequence[Receipt], proposals: list[str]) -> dict[UUID, dict[str, int]]:
+def _personal(
+    receipts: Sequence[Receipt], proposals: list[str], masking: Mapping[UUID, list[Action]]
+) -> dict[UUID, dict[str, int]]:
     found: dict[UUID, dict[str, int]] = defaultdict(dict)
     ids = [each.id for each in receipts]
     for source, receipt_id, said in _texts(receipts=ids, hashes=proposals):
+        globs = [glob for action in masking[receipt_id] for glob in action.definition.sensitive]
         with suppress(ValueError):
-            found[receipt_id] |= dict.fromkeys(_said(orjson.loads(said)), source)
+            found[receipt_id] |= dict.fromkeys(_said(orjson.loads(said), globs), source)
     for receipt_id, about, source in _labels(receipts=ids):
         for label in about:
             kind, _, name = label.partition(":")
-            for word in parts_of(name) if kind == "target" else [label] if kind == "person" else ():
+            is_shown = kind == "target" and not any(map(is_target_a_detail, masking[receipt_id]))
+            for word in parts_of(masked_text(name)) if is_shown else [label] if kind == "person" else ():
                 found[receipt_id].setdefault(word, source)
     return found
 
 
-def _said(proposal: Any) -> Iterator[str]:
+def _said(proposal: Any, globs: Sequence[str]) -> Iterator[str]:
     match proposal:
         case {"case": str(case), "action": str(action), "params": dict(params)}:
             yield f"action:{action}"
-            ids = (value for name, value in params.items() if _NAMES_A_RECORD(name) and type(value) in (str, int))
-            yield from parts_of(case)
-            yield from parts_of(" ".join(map(str, ids)))
+            names = (name for name in params if _NAMES_A_RECORD(name) and not is_sensitive(("params", name), globs))
+            ids = (masked_text(str(params[name])) for name in names if type(params[name]) in (str, int))
+            yield from parts_of(masked_text(case))
+            yield from parts_of(" ".join(ids))

@@ -17,6 +17,7 @@ from policy.sensitive import Mask, details_in
 
 MOST_FIELDS = 300
 MOST_CHANGES = 1_000
+MOST_ADDED = 5
 INLINE_LENGTH = 48
 CONTEXT_LENGTH = 80
 _BASIS_LABELS = {
@@ -128,6 +129,20 @@ class Values:
             rows.append(Difference(f"{len(rest):,} more", before, after))
         return rows
 
+    def effects(self, changes: Changes) -> list[Difference]:
+        """As `differences`, but an entry that was added to a list is told field by field."""
+        learn_from(self._mask, changes)
+        added = [
+            Difference(_label(steps_of(change)), "", "", self._entry((*steps_of(change), str(place)), entry))
+            for change in changes
+            for place, entry in _added_by(change)
+        ]
+        return [*self.differences([each for each in changes if not _added_by(each)]), *added]
+
+    def _entry(self, path: Path, entry: Mapping[str, Any]) -> str:
+        fields = (f"{_label(steps)}: {self._text((*path, *steps), value)}" for steps, value in _fields(entry))
+        return f"One more. {' · '.join(fields)}"
+
     def _difference(self, change: Mapping[str, Any]) -> Difference:
         steps, old, new = steps_of(change), change["before"], change["after"]
         path = ".".join(steps)
@@ -151,6 +166,16 @@ class Values:
     def _moves_the_amount(self, change: Mapping[str, Any]) -> bool:
         before, after = change["before"], change["after"]
         return type(before) is type(after) is int and 0 < abs(after - before) == abs(self._amount)
+
+
+def _added_by(change: Mapping[str, Any]) -> list[tuple[int, dict[str, Any]]]:
+    """With their places. None unless it adds a few records to a list, and does nothing else."""
+    old, new = change["before"], change["after"]
+    if not (isinstance(old, list) and isinstance(new, list) and 0 < len(new) - len(old) <= MOST_ADDED):
+        return []
+    added = [(place, entry) for place, entry in enumerate(new) if entry not in old]
+    is_all = [entry for entry in new if entry in old] == old
+    return added if is_all and all(isinstance(entry, dict) and entry for _, entry in added) else []
 
 
 def _in_words(change: Mapping[str, Any], mask: Mask) -> Difference:

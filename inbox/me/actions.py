@@ -53,8 +53,9 @@ class Action:
     def hidden_because(self) -> str:
         decision = self.decision
         if decision.request:
-            return "" if decision.request.person_id == self.person.id else IN_CONFIDENCE
-        if decision.proposal.get("requested_by_human") and decision.policy_class in (Class.HUMAN_ONLY, Class.DENY):
+            if decision.request.person_id != self.person.id:
+                return IN_CONFIDENCE
+        elif decision.proposal.get("requested_by_human") and decision.policy_class in (Class.HUMAN_ONLY, Class.DENY):
             return IN_CONFIDENCE
         return ANOTHERS if decision.subject not in ("", self.person.email) else ""
 

@@ -181,7 +181,7 @@ class Packet:
 
     @cached_property
     def effects(self) -> list[Difference]:
-        return self.values.differences(self.decision.verification.get("changes", []))
+        return self.values.effects(self.decision.verification.get("changes", []))
 
     @property
     def was_read_back(self) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from connectors.interface import Outcome
 from decisions import reveals
+from decisions.erasure.changes import RESTATEMENT
 from decisions.models import Decision, Response
 from inbox.display import times, wording
 from inbox.display.text import humanized
@@ -59,6 +60,7 @@ def receipt_of(decision: Decision) -> Sealed | None:
         return None
     receipt = Receipt.objects.prefetch_related("disclosures").get(pk=decision.receipt_id)
     later = Receipt.objects.filter(tenant=decision.tenant_id, ref=decision.id).exclude(pk=receipt.pk)
+    later = later.exclude(kind=RESTATEMENT)
     addenda = [(ADDENDA.get(each.kind, humanized(each.kind)), each) for each in later.defer("text").order_by("seq")]
     if not is_intact(receipt):
         return Sealed(receipt, is_intact=False, addenda=addenda)

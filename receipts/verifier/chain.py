@@ -27,6 +27,7 @@ class Verified:
     erased: int
     erased_later: int  # of those, by erasures that lie past its end
     last_kept: int | None  # the last receipt that a kept checkpoint has matched
+    furthest_kept: int
 
     @property
     def count(self) -> int:
@@ -62,6 +63,7 @@ def verify(
         erased=disclosures.erased,
         erased_later=disclosures.erased - erased_within,
         last_kept=signatures.last_kept,
+        furthest_kept=max((each.head.seq for each in kept), default=0),
     )
 
 

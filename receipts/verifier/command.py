@@ -51,6 +51,9 @@ def summary(verified: Verified) -> list[str]:
     else:
         rest = " Nothing kept vouches for the later ones." * (kept < end.head.seq)
         lines.append(f"It matches what was kept elsewhere, up to receipt {kept:,}.{rest}")
+    if verified.furthest_kept > end.head.seq:
+        beyond = f"Receipts {end.head.seq + 1:,} to {verified.furthest_kept:,}"
+        lines.append(f"{beyond} are signed in what was kept, and lie past this export. They were not checked.")
     return lines
 
 

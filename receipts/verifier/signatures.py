@@ -19,6 +19,7 @@ class Signatures:
         self.signers: set[str] = set()
         self.start = START
         self.is_period = False
+        self._chain_length: int | None = None
         self.last_kept: int | None = None  # the last receipt that a kept checkpoint has matched
         self._lines, self._trust, self._kept = lines, Trust(trusted), kept
         self._vouched = -1  # the last receipt that a checkpoint has matched
@@ -46,7 +47,7 @@ class Signatures:
             self.next = self._statement()
         if self.next.kind == PERIOD:
             self._trust.require(self.next)
-            self.start, self.is_period = self.next.head, True
+            self.start, self.is_period, self._chain_length = self.next.head, True, self.next.chain_length
             self._lines.advance()
             self.next = self._statement()
             if self.start != START and (self.next.kind, self.next.head) != (CHECKPOINT, self.start):
@@ -72,10 +73,9 @@ class Signatures:
         """A kept checkpoint that lies past the end is either newer than the export, or proof of what was cut off."""
         signed_before = [*self._handovers, *(each for each in self._kept if _is_older(each, end))]
         furthest = max((each.head.seq for each in signed_before), default=0)
-        if furthest > end.head.seq and not self.is_period:
-            raise Damaged(
-                f"Receipt {end.head.seq + 1} is missing, though receipt {furthest} was signed before the export."
-            )
+        length = self._chain_length if self.is_period else end.head.seq
+        if length is not None and furthest > length:
+            raise Damaged(f"Receipt {length + 1} is missing, though receipt {furthest} was signed before the export.")
         if self._kept and self.last_kept is None:
             raise Uncheckable(
                 f"No kept checkpoint is of receipts {self.start.seq + 1:,} to {end.head.seq:,}, which this export"

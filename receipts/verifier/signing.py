@@ -41,6 +41,7 @@ class Statement:
     public_key: bytes
     files: object  # an export's only: the SHA-256 of each file
     next_key: bytes = b""  # a handover's only
+    chain_length: int | None = None  # a period's only: of the whole chain, when it was exported
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,9 @@ def read_statement(text: str) -> Statement:
     if named_key != key_id(public):
         raise ValueError("the checkpoint names the wrong key id")
     next_key = _unhex(str(fields.get("next_key"))) if kind == HANDOVER else b""
-    return Statement(kind, tenant_id, Head(seq, hash_), signed_at, public, fields.get("files"), next_key)
+    if not isinstance(length := fields.get("chain_length"), int | None):
+        raise ValueError("the length of the chain is not a whole number")
+    return Statement(kind, tenant_id, Head(seq, hash_), signed_at, public, fields.get("files"), next_key, length)
 
 
 def _unhex(text: str) -> bytes:

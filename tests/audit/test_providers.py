@@ -10,6 +10,7 @@ from decisions.models import Discrepancy, Escalation, ProviderCheck
 from decisions.provider_checks import reporting, schedule
 from decisions.provider_checks.comparing import Said, Sent, compare
 from receipts.models import Receipt
+from tests.erasure.conftest import erase
 from tests.inbox.reading import read, submit
 from tests.packs.conftest import install
 from tests.packs.support_case import case  # noqa: F401
@@ -123,3 +124,19 @@ def test_a_deleted_comment_and_a_voided_entry_are_found_but_not_an_undo_nor_othe
 
     assert list(ProviderCheck.objects.values_list("problem", flat=True)) == ["", ""]
     assert {each[:2] for each in findings()} == {("gone", deleted.id), ("gone", voided.id)}
+
+
+def test_a_refund_that_fails_after_its_erasure_can_still_be_settled(case):  # noqa: F811
+    desk, refund = case.desk, case.approve(case.pay())
+    changed = read(desk, "lead", refund).text.partition("What changed")[2][:300]
+    assert "Amount: $84.00" in changed and "Status: succeeded" in changed and '"status"' not in changed
+    schedule.attend()
+    erase(refund.subject)
+    case.stripe.settle(*case.stripe.refunds, "failed")
+    desk.skip(hours=7)
+    schedule.attend()
+
+    assert fresh(refund).erased_at and "has failed" in read(desk, "owner", "/attention").text
+    item = Escalation.objects.get(kind="effect_gone")
+    submit(desk, "owner", f"/attention/{item.id}", resolution="dealt_with", reason="Paid by transfer.")
+    assert "Paid by transfer." in read(desk, "auditor", PAGE).text

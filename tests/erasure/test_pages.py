@@ -1,11 +1,13 @@
 from django.utils import timezone
 
+from decisions import access
 from inbox.accounts import freshness
 from inbox.admin.views import erasure as views
 from org.models import Login
 from tests.admin.pages import Admin
 from tests.erasure.conftest import JANE, erase, janes_order
-from tests.support.desk import fresh
+from tests.privacy.staff import make_tags_personal
+from tests.support.desk import SURE, fresh
 
 
 def test_an_admin_previews_holds_confirms_and_erases(desk, monkeypatch):
@@ -54,3 +56,14 @@ def test_a_login_that_another_tenant_shares_stays(desk, other_desk):
     assert (member.email.endswith("@erased.invalid"), member.login.is_active) == (True, False)
     assert [each.tenant.slug for each in Login.objects.get(email=email).people.all()] == ["globex"]
     assert browser.get("/requests").status_code == 200
+
+
+def test_what_is_sealed_again_stays_withheld_with_its_decision(desk):
+    make_tags_personal(desk, window=None)
+    desk.grant("order.tag")
+    alone = desk.tag(**SURE | {"intent": f"They were curt to {JANE}."})[1]
+    erase(JANE)
+
+    restated = [access.receipts(desk.person(who)).filter(kind="restatement").exists() for who in ("auditor", "admin")]
+    assert (alone.state, restated) == ("verified", [True, False])
+    assert "Restatement" not in desk.browser("auditor").get(f"/decisions/{alone.id}").text

@@ -5,6 +5,7 @@ from org.models import Fact
 from policy.review import RESTS_ON_DISPUTED
 from receipts.models import Receipt
 from receipts.reading import is_intact
+from tests.erasure.conftest import erase
 from tests.me.conftest import ABOUT_SOMEONE, EMPLOYEE, FRIDAYS, text_of
 from tests.notifications.conftest import mail, told  # noqa: F401
 from tests.support.desk import fresh
@@ -134,3 +135,33 @@ def test_a_disputed_action_takes_its_facts_and_follow_ups_with_it(staff, desk):
     assert (fact.retraction_note, fresh(concern).outcome) == ("It was on time.", "negative")
     assert Label.objects.get(decision=concern).value == 0
     assert "Corrected after a dispute" in staff.sees(f"/me/actions/{concern.id}")
+
+
+def test_nothing_more_is_noted_from_a_disputed_action(staff):
+    concern = staff.act("feedback.concern")
+    dispute = staff.dispute(concern)
+    assert (staff.write(source=str(concern.id)).status_code, staff.recall()) == (409, [])
+    staff.step(dispute, "lead", "stand")
+    assert staff.write(source=str(concern.id)).status_code == 201
+
+
+def test_a_dispute_can_be_answered_once_its_action_has_been_erased(staff, desk):
+    shared = staff.act(params={"to": "jane@customer.test", "rows": [{"person": EMPLOYEE}]})
+    dispute = staff.dispute(shared)
+    erase("jane@customer.test")
+    assert fresh(shared).erased_at and "That changed in May." in staff.sees(f"/disputes/{dispute.id}", "lead")
+    staff.step(dispute, "lead", "correct")
+    assert dispute.state == "corrected"
+
+
+def test_audit_opens_a_dispute_only_to_its_parties_and_to_auditors(staff, desk):
+    dispute = staff.dispute(staff.note())
+
+    def may_open(who):
+        return desk.browser(who).post(f"/audit/receipts/{dispute.entries.first().receipt_id}").status_code != 404
+
+    assert [may_open(who) for who in ("owner", "admin", "auditor")] == [False, False, True]
+    assert desk.browser("admin").post("/audit/export", {"tenant": desk.tenant.id}).status_code == 403
+    staff.step(dispute, "lead", "stand")
+    staff.step(dispute, "employee", "appeal")
+    assert [may_open(who) for who in ("owner", "admin")] == [True, False]

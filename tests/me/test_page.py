@@ -3,9 +3,10 @@ import json
 from django.utils import timezone
 
 from connectors.records import journal, versions
-from decisions import asking
+from decisions import asking, learning
 from decisions.models import Label
 from inbox.me import actions
+from org.models import Agent
 from tests.me.conftest import EMPLOYEE, FRIDAYS
 from tests.support.desk import fresh
 
@@ -124,3 +125,17 @@ def test_a_colleagues_confidential_request_appears_once_decided_and_without_thei
 
     everything = staff.sees() + staff.sees(f"/me/actions/{packet.id}") + download(desk)
     assert actions.IN_CONFIDENCE in everything and "rude" not in everything.lower()
+
+
+def test_an_agent_that_is_still_practising_leaves_no_trace_even_when_refused(staff, desk):
+    desk.apply(rules=[{"id": "never", "actions": ["order.shift"], "class": "DENY", "reason": "No."}])
+    track = learning.blank_track(Agent.objects.get(name="bot"), "order")
+    track.graduation = "SHADOW"
+    track.save()
+    practised = [staff.propose(), staff.propose("order.shift")]
+    assert [each.state for each in practised] == ["shadowed", "denied"]
+    for each in practised:
+        assert desk.browser("lead").get(f"/decisions/{each.id}").status_code == 200
+
+    held = json.loads(download(desk))
+    assert (held["actions"], held["looks"]) == ([], [])

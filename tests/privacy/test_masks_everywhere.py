@@ -3,6 +3,7 @@ from django.db.models import TextField, Value
 from inbox.findable import without_details
 from org.models import Tenant
 from policy.sensitive import HIDDEN, masked_text
+from tests.audit.steps import found
 from tests.support.tenant_file import TOOL, params
 
 PAYOUT = {"email": "marisol@example.com", "address": "Rose Cottage 7", "badge": "zq-5521"}
@@ -66,3 +67,16 @@ def test_the_api_masks_for_a_person_until_they_reveal_and_never_saves_a_mask(des
     assert desk.call("colleague", "GET", path).json()["params"] != PAYOUT
     desk.skip(minutes=11)
     assert desk.call("lead", "GET", path).json()["params"] != PAYOUT
+
+
+def test_audit_finds_a_receipt_by_no_word_that_is_masked(desk):
+    given = {"order_id": "o-1042", "card_number": "7001-2233", "badge_id": "zq-5521"}
+    schema = params(**{name: {"type": "string"} for name in given})
+    listed = TOOL | {"params": schema, "sensitive": ["params.badge_id"], "target": '"badge:" + params.badge_id'}
+    desk.apply(actions={"script.scan": listed})
+    for decision in (desk.propose("script.scan", given), payout(desk)):
+        desk.answer(decision, "reject", reason="No.")
+        desk.call("lead", "POST", f"/decisions/{decision.id}/reveal")
+
+    words = ("1042", "call", "marisol", "555", "2233", "5521")
+    assert [word for word in words if found(desk, f"q={word}", "admin")] == ["1042", "call"]

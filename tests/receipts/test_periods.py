@@ -11,6 +11,7 @@ from receipts.checkpoints import sign_checkpoint
 from receipts.models import ChainHead, Disclosure
 from receipts.reading import is_intact
 from receipts.verifier.chain import verify
+from receipts.verifier.command import summary
 from receipts.verifier.kept import statements_in
 from receipts.verifier.lines import Damaged, Uncheckable
 from tests.receipts.chains import NOON, export, sealed, triggers_off
@@ -56,11 +57,14 @@ def test_a_chain_that_was_cut_short_and_signed_again_is_exposed(tenant, other_te
         ChainHead.objects.update(seq=5, hash=kept[5][0].head.hash)
     export(tenant.id, tmp_path / "cut", LATER)
     export(tenant.id, tmp_path / "older", NOON + timedelta(days=2))
+    export(tenant.id, tmp_path / "period", LATER, first=date(2030, 1, 2))
     export(other_tenant.id, tmp_path / "other", LATER)
 
-    with pytest.raises(Damaged, match="Receipt 6 is missing, though receipt 8 was signed"):
-        verify(tmp_path / "cut", None, kept[5] + kept[8])
-    assert verify(tmp_path / "older", None, kept[5] + kept[8]).last_kept == 5
+    for name in ("cut", "period"):
+        with pytest.raises(Damaged, match="Receipt 6 is missing, though receipt 8 was signed"):
+            verify(tmp_path / name, None, kept[5] + kept[8])
+    older = verify(tmp_path / "older", None, kept[5] + kept[8])
+    assert older.last_kept == 5 and "Receipts 6 to 8" in summary(older)[-1]
     with pytest.raises(Damaged, match="a kept checkpoint of"):
         verify(tmp_path / "other", None, kept[5])
 
