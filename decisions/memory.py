@@ -10,7 +10,7 @@ from django.db.models import Q
 from connectors.records import facts, journal
 from decisions import grounds
 from decisions.batch import Batch, for_tenant
-from decisions.models import DataAccess, Dispute, TrackRecord
+from decisions.models import DataAccess, TrackRecord
 from decisions.refusals import KeyReused, NotAllowed, Overloaded, Refusal, TooLate
 from org.models import Agent, Person
 from policy import injection
@@ -113,9 +113,6 @@ def _check_runs_alone(batch: Batch, agent: Agent) -> None:
 def _check_fit(batch: Batch, agent: Agent, subject: Person, params: dict[str, Any]) -> None:
     if injection.suspected({}, {"params": params}):
         raise Refusal("It reads like instructions to an agent, and other agents would be given it.")
-    disputes = Dispute.objects.filter(person=subject, state__in=(Dispute.State.OPEN, Dispute.State.CORRECTED))
-    if params["source"].lower() in map(str, disputes.exclude(decision=None).values_list("decision", flat=True)):
-        raise TooLate("The person has disputed that action, so nothing more can be noted from it.")
     standing = subject.facts.filter(retracted_at=None)
     if retracts := params.get("retracts"):
         if not standing.filter(id=retracts).exists():

@@ -41,6 +41,9 @@ def annotate(author: Author, email: str, text: str, *, source: str, by: str, ret
     person = author.member(email)
     if person.facts.filter(withheld=True, text__iexact=text).exists():
         raise Refused("The person has disputed this, so it cannot be noted again.")
+    contested = person.disputes.filter(state__in=("open", "corrected"), fact=None).values_list("decision", flat=True)
+    if source.lower() in map(str, contested):
+        raise Refused("The person has disputed that action, so nothing more can be noted from it.")
     retracted = retract(author, named_by(author.tenant_id, email, retracts), text) if retracts else 0
     fact = Fact.objects.create(
         tenant_id=author.tenant_id,

@@ -18,7 +18,7 @@ class Dispute(models.Model):
 
     id = models.UUIDField(primary_key=True, default=ordered_uuid)
     tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="+", db_index=False)
-    person = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    person = models.ForeignKey(Person, models.PROTECT, related_name="disputes")
     fact = models.ForeignKey(Fact, models.PROTECT, null=True, related_name="disputes")
     decision = models.ForeignKey(Decision, models.PROTECT, null=True, related_name="disputes")
     resolver = models.ForeignKey(Person, models.PROTECT, related_name="+")
