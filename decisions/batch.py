@@ -56,8 +56,8 @@ CHANGING: dict[type[models.Model], list[str]] = {
 }
 
 _KEPT_ONCE = (Snapshot, Escalation)
-_WRITTEN_TOGETHER: tuple[type[models.Model], ...] = (Snapshot, Decision, ProposalKey, Precheck, Response, Event)
-_WRITTEN_TOGETHER += (Escalation, DataAccess, Intervention, Question, SpotCheck)
+_WRITTEN_TOGETHER: tuple[type[models.Model], ...] = (Snapshot, ProposalKey, Precheck, Response, Event)
+_WRITTEN_TOGETHER += (Escalation, DataAccess, Intervention, Question, SpotCheck, Decision)
 
 _OF_THE_BATCH = among("decision", "decisions")
 _attempts = Compiled(lambda: Attempt.objects.filter(_OF_THE_BATCH).order_by("number"))
@@ -67,14 +67,13 @@ responses_to = Compiled(
 )
 _locked_by_id = Compiled(lambda: _for_update(Decision.objects.filter(among("id", "ids")).order_by("id")))
 # Postgres gives a row a new `xmin` whenever it is written.
-_VERSION = RawSQL("xmin::text", [], output_field=models.TextField())
-_versions = Compiled(lambda: Decision.objects.filter(among("id", "ids")).values_list("id", _VERSION))
+_VERSION = "decisions_decision.xmin::text"
 _locked_versions = Compiled(
     lambda: (
         Decision.objects.filter(among("id", "ids"))
         .order_by("id")
         .select_for_update(no_key=True)
-        .values_list("id", _VERSION)
+        .values_list("id", RawSQL(_VERSION, [], output_field=models.TextField()))
     )
 )
 
@@ -165,6 +164,7 @@ class Batch:
         self._updates: dict[type, dict[Any, Any]] = defaultdict(dict)
         self._changes = bulk.Changes(Decision, CHANGING[Decision])
         self._snapshots: dict[str, Any] = {}
+        self._versions: dict[UUID, str] = {}  # of the rows that it has updated
         self._watched: dict[UUID, list[Watched]] = defaultdict(list)
         self._moved: set[UUID] = set()
         self._news: set[UUID] = set()
@@ -335,13 +335,11 @@ class Batch:
 
     def _remember(self) -> None:
         # A late result changes the attempts of an uncertain decision, and may leave its row as it was.
-        calls = [call for call in self.calls if not call.decision.uncertain]
-        versions = dict(_versions(ids=[call.decision.id for call in calls])) if calls else {}
-        for call in calls:
+        for call in (each for each in self.calls if each.decision.id in self._versions and not each.decision.uncertain):
             key, attempts = call.decision.id, self.attempts.if_fetched(call.decision)
             hashes = {source["hash"] for attempt in attempts or () for source in attempt.before.values()}
             snapshots = {each: self._snapshots[each] for each in hashes if each in self._snapshots}
-            call.memory = Memory(versions[key], self._changes.stored.get(key, {}), attempts, snapshots)
+            call.memory = Memory(self._versions[key], self._changes.stored[key], attempts, snapshots)
 
     def _write(self) -> None:
         if self._unstuck:
@@ -350,9 +348,9 @@ class Batch:
             moot.filter(settled_at=None).update(settled_at=self.now)
         self._inserts[Snapshot].sort(key=lambda row: row.hash)
         # A new attempt's trigger looks for its pre-check and its used approvals, so those go first.
-        in_turn = (_WRITTEN_TOGETHER, [Attempt]) if self._inserts[Attempt] else ((*_WRITTEN_TOGETHER, Attempt),)
+        in_turn = (_WRITTEN_TOGETHER, [Attempt]) if self._inserts[Attempt] else ((Attempt, *_WRITTEN_TOGETHER),)
         for group in in_turn:
-            bulk.together(*(write for model in group for write in self._writes(model)))
+            self._versions.update(bulk.together(*(write for model in group for write in self._writes(model))))
         self._moved.clear()
         self._unstuck.clear()
 
@@ -364,7 +362,8 @@ class Batch:
             rows = [row for key, row in changed.items() if key not in as_it_stands]
             if model is Decision:
                 # One that has just closed is written last, together with its receipt.
-                yield self._changes.updating([row for row in rows if not row.closed or row.receipt_id])
+                if write := self._changes.updating([row for row in rows if not row.closed or row.receipt_id]):
+                    yield write.returning(f"decisions_decision.id, {_VERSION}")
             else:
                 yield bulk.updating(rows, CHANGING[model])
 

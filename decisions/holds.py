@@ -19,7 +19,8 @@ def take(decisions: Sequence[Decision], foreseen: Sequence[tuple[Decision, str]]
     # Sorted, so that two workers can't each wait for a target that the other has just taken.
     wanted.sort(key=lambda each: (each[0].tenant_id.int, each[1]))
     rows = [TargetHold(tenant_id=d.tenant_id, target=target, decision_id=d.id) for d, target in wanted]
-    if bulk.insert(rows, keep_existing=True) == len(rows):
+    taking = bulk.inserting(rows, keep_existing=True)
+    if taking and len(bulk.together(taking.returning("1"))) == len(rows):
         return {decision.id for decision, _ in wanted}
     held = of({holder for decision, _ in wanted for holder in (decision.id, decision.parent_id) if holder})
     return {d.id for d, target in wanted if (d.id, target) in held or (d.parent_id, target) in held}

@@ -18,6 +18,8 @@ from django.db.models.query import get_related_populators
 from urllib3.util import wait_for_read
 
 TRUSTED_FOR_S = 1
+MOST_PREPARED = 256
+FEW = 2
 _TIMESTAMP = psycopg.postgres.types["timestamptz"].oid
 # Django's own is in Python, so that it can set a zone. The connection's is already UTC.
 _read_timestamp: Any = psycopg.adapters.get_loader(_TIMESTAMP, psycopg.pq.Format.TEXT)
@@ -44,6 +46,7 @@ def _check_health(database: Any) -> None:
         return
     database.close_if_health_check_failed()
     database.ensure_connection()
+    database.connection.prepared_max = MOST_PREPARED
     database.trusted_until = now + TRUSTED_FOR_S
 
 
@@ -84,9 +87,18 @@ class Compiled(Generic[Row]):
         if self._plan is None:
             return []
         sql, names, make = self._plan
-        given = {name: as_array(each) if _is_several(each) else each for name, each in values.items()}
+        params = [values[name] for name in names]
+        for place in range(len(names)):
+            if _is_several(several := params[place]):
+                # Postgres would plan `ANY` afresh each time for so few, since its kept plan expects ten.
+                if 0 < len(several) <= FEW and (any_of := f"= ANY(${place + 1})") in sql:
+                    params[place], *others = several
+                    more = "".join(f", ${len(params) + 1 + n}" for n in range(len(others)))
+                    sql, params = sql.replace(any_of, f"IN (${place + 1}{more})"), params + others
+                else:
+                    params[place] = as_array(several)
         with preparing_cursor(psycopg.RawCursor) as cursor:
-            cursor.execute(sql, [given[name] for name in names])
+            cursor.execute(sql, params)
             return make(cursor.fetchall())
 
     @cached_property

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from uuid import UUID, uuid4
 
 from django.db import transaction
+from psycopg import ClientCursor
 
-from org.compiled import preparing_cursor
+from org.compiled import as_array, preparing_cursor
 from org.models import Tenant
 from policy.actions import Action
 from policy.controls import Controls
@@ -38,12 +39,12 @@ def in_force(tenant: Tenant) -> InForce:
 def hold_current(tenant_ids: Iterable[UUID]) -> dict[UUID, InForce]:
     """What is in force. Nothing else can come into force until this transaction ends."""
     ids = sorted(set(tenant_ids))
-    with preparing_cursor() as cursor:
-        # Two statements, so that the second sees a change that the first had to wait for.
-        cursor.execute(
-            "SELECT pg_advisory_xact_lock_shared(key) FROM unnest(%s::bigint[]) key", [list(map(lock_key, ids))]
-        )
-        cursor.execute("SELECT id, revision, stamp FROM org_tenant WHERE id = ANY(%s::uuid[])", [ids])
+    with preparing_cursor(ClientCursor) as cursor:
+        # Two statements in one trip, so that the second sees a change that the first had to wait for.
+        locks = "".join(f"SELECT pg_advisory_xact_lock_shared({lock_key(each)});" for each in ids)
+        cursor.execute(locks + "SELECT id, revision, stamp FROM org_tenant WHERE id = ANY(%s::uuid[])", [as_array(ids)])
+        while cursor.nextset():
+            pass
         return {row[0]: _in_force(*row) for row in cursor.fetchall()}
 
 

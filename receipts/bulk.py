@@ -22,25 +22,27 @@ class Write(NamedTuple):
     sql: str
     params: list[Any]
 
+    def returning(self, columns: str) -> "Write":
+        return self._replace(sql=f"{self.sql} RETURNING {columns}")
 
-def insert(rows: Sequence[models.Model], *, keep_existing: bool = False, or_update: str | None = None) -> int:
-    """Says how many were written."""
-    return together(inserting(rows, keep_existing=keep_existing, or_update=or_update))
+
+def insert(rows: Sequence[models.Model], *, keep_existing: bool = False, or_update: str | None = None) -> None:
+    together(inserting(rows, keep_existing=keep_existing, or_update=or_update))
 
 
 def update(rows: Sequence[models.Model], names: Sequence[str]) -> None:
     together(updating(rows, names))
 
 
-def together(*writes: Write | None) -> int:
-    """None of them sees another's rows, and no two may write the same row. The last goes first, and is counted."""
+def together(*writes: Write | None) -> list[Any]:
+    """None of them sees another's rows, and no two may write the same row. The last goes first, and may return rows."""
     if wanted := [write for write in writes if write]:
         *others, last = (write.sql for write in wanted)
         parts = ", ".join(f"part_{place} AS ({sql})" for place, sql in enumerate(others))
         with preparing_cursor() as cursor:
             cursor.execute(f"WITH {parts} {last}" if parts else last, [each for _, own in wanted for each in own])
-            return cursor.rowcount
-    return 0
+            return cursor.fetchall() if " RETURNING " in last else []
+    return []
 
 
 def inserting(
@@ -84,7 +86,9 @@ class Changes:
             return None
         names = (key, *sorted(changed - {key}))
         given = _json({name: record[name] for name in names} for record in records)
-        return Write(_update(columns.table, names), [given, as_array([record[key] for record in records])])
+        keys = [record[key] for record in records]
+        is_one = len(keys) == 1  # as in `Compiled`
+        return Write(_update(columns.table, names, is_one), [given, keys[0] if is_one else as_array(keys)])
 
 
 class _Columns:
@@ -117,13 +121,13 @@ def _insertable(model: type[models.Model]) -> _Columns:
 
 
 @lru_cache(maxsize=1_024)
-def _update(table: str, names: tuple[str, ...]) -> str:
+def _update(table: str, names: tuple[str, ...], is_one: bool) -> str:
     key, *others = names
     changes = ", ".join(f'"{name}" = given."{name}"' for name in others)
     return (
         f"UPDATE {table} SET {changes} FROM {_rows_of(table)} given"
         # The list of keys keeps the planner on the index, however many rows it expects from the JSON.
-        f" WHERE {table}.{key} = given.{key} AND {table}.{key} = ANY(%s::uuid[])"
+        f" WHERE {table}.{key} = given.{key} AND {table}.{key} = {'%s' if is_one else 'ANY(%s::uuid[])'}"
     )
 
 
