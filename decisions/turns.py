@@ -4,9 +4,11 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import timedelta
+from functools import partial
 from typing import Any, TypeVar
 from uuid import UUID
 
+import orjson
 from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
@@ -39,6 +41,8 @@ STAGES: dict[str, Stage] = {
 }
 DATABASE_TROUBLE = (OperationalError, InterfaceError)
 ERRORS_BEFORE_ATTENTION = 3
+# A pre-check and a receipt hold many copies of what was proposed, so large proposals share fewer transactions.
+LOT_BYTES = 2**19
 T = TypeVar("T")
 
 log = logging.getLogger(__name__)
@@ -75,7 +79,26 @@ def _pick(chosen: Chosen) -> Batch:
 
 def finish(calls: Sequence[Call]) -> Iterator[Batch]:
     """Safe to repeat: a result that was already taken is passed over."""
-    return _together_or_alone(_finish, calls, lambda: [(call.decision.id, [call]) for call in calls])
+    # Writes first, since a late result ends the lease of a read that was made without knowing of it.
+    for lot in _in_lots(sorted(calls, key=lambda call: not call.is_write)):
+        yield from _together_or_alone(_finish, lot, partial(_singly, lot))
+
+
+def _singly(calls: Sequence[Call]) -> list[tuple[UUID, Sequence[Call]]]:
+    return [(call.decision.id, [call]) for call in calls]
+
+
+def _in_lots(calls: Sequence[Call]) -> Iterator[Sequence[Call]]:
+    lot: list[Call] = []
+    size = 0
+    for call in calls:
+        lot.append(call)
+        size += len(orjson.dumps([call.decision.params, call.decision.proposal]))
+        if size > LOT_BYTES:
+            yield lot
+            lot, size = [], 0
+    if lot:
+        yield lot
 
 
 def _finish(calls: Sequence[Call]) -> Batch:
@@ -84,8 +107,7 @@ def _finish(calls: Sequence[Call]) -> Batch:
         batch.breakers.record(connectors)
         rationing.count_extra(batch, connectors)
         by_stage = defaultdict(list)
-        # Writes first, since a late result ends the lease of a read that was made without knowing of it.
-        for call in sorted(calls, key=lambda call: not call.is_write):
+        for call in calls:
             by_stage[call.then].append(call)
         for stage, returned in by_stage.items():
             if results := list(_that_count(batch, returned)):

@@ -42,7 +42,7 @@ def test_what_runs_alone_costs_the_same_few_statements_for_one_as_for_many(desk)
 
     for count in (1, 6):
         assert statements(lambda count=count: propose_tags(desk, count)) == 3
-        assert statements(see_through) <= 47
+        assert statements(see_through) <= 38
 
     assert Decision.objects.filter(state="verified", asked=False).count() == 7
 
@@ -52,7 +52,7 @@ def test_a_reviewer_reads_and_approves_in_few_statements(desk):
     desk.call("lead", "GET", f"/decisions/{desk.refund()[1].id}")
 
     assert statements(lambda: desk.call("lead", "GET", f"/decisions/{decision.id}")) <= 6
-    assert statements(lambda: desk.respond(decision, "approve")) <= 8
+    assert statements(lambda: desk.respond(decision, "approve")) <= 7
     assert fresh(decision).state == "ready"
 
 
@@ -96,3 +96,14 @@ def test_a_change_made_while_a_call_is_out_is_seen(desk):
 
     assert next_turn(picked.calls) == []
     assert (fresh(decision).state, desk.shop.requests(order)) == ("awaiting_human", [])
+
+
+def test_large_proposals_share_fewer_transactions(desk, monkeypatch):
+    decisions = [desk.submit("order.tag", {"order_id": desk.shop.add_order(), "tag": "x" * 600}) for _ in range(3)]
+    monkeypatch.setattr(turns, "LOT_BYTES", 1_000)
+    [picked] = turns.pick(32)
+    for call in picked.calls:
+        call.result = call.run()
+
+    assert [len(batch.decisions) for batch in turns.finish(picked.calls)] == [2, 1]
+    assert {fresh(each).state for each in decisions} == {"awaiting_human"}
