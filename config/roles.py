@@ -43,8 +43,6 @@ def worker() -> None:
     django.setup()
     app.autodiscover_tasks(["inbox", "decisions", "receipts"])
     _take_on_helpers()
-    # Beside a background job, the engine waits this long for Python's lock after each statement. The default is 5 ms.
-    sys.setswitchinterval(0.0005)
     # The pool is threads and the messages are JSON, so Celery's warning about root does not apply.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     app.worker_main(["--quiet", "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"])

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -321,11 +321,10 @@ class Batch:
             self.leaves_work |= holds.release(self._closed, self.released, moot, self.now)
         self.meters.write()
         sample.draw(self, self._closed)
-        learning.record(self, [*learning.from_closing(self._closed), *self.lessons])
-        self._write()
-        if self._closed or self.addenda:
-            record.seal_receipts(self, self._closed)
-            bulk.together(self._changes.updating(self._closed))
+        with record.sealing(self, self._closed) if self._closed or self.addenda else nullcontext():
+            learning.record(self, [*learning.from_closing(self._closed), *self.lessons])
+            self._write()
+        bulk.together(self._changes.updating(self._closed))
         self.leaves_work |= any(
             decision.next_action_at and decision.next_action_at <= self.now for decision in self.decisions.values()
         )

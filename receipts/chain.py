@@ -1,9 +1,10 @@
 """Seals receipts onto their tenants' chains."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -18,7 +19,7 @@ from receipts.models import ChainHead, Disclosure, Receipt
 from receipts.verifier.format import FORMAT, GENESIS, disclosure_hash, hashed_bytes, receipt_hash, timestamp
 from receipts.verifier.markers import Personal, conceal
 
-__all__ = ["Entry", "Personal", "seal"]
+__all__ = ["Entry", "Personal", "begin_sealing", "seal"]
 
 
 @dataclass(frozen=True)
@@ -36,18 +37,25 @@ def seal(entries: Sequence[Entry], *, now: datetime) -> list[Receipt]:
     Their tenants' chains stay locked until the transaction ends, so call it once, and last. A body that
     is not JSON raises before anything is written.
     """
+    return begin_sealing(entries, now=now)()
+
+
+def begin_sealing(entries: Sequence[Entry], *, now: datetime) -> Callable[[], list[Receipt]]:
+    """The long part of `seal`, which takes no lock. Call what it returns for the rest, in the same transaction."""
     if not connection.in_atomic_block:
         raise TransactionManagementError("Seal a receipt in the transaction that makes the change it records.")
-    if not entries:
-        return []
-
     sealed_at = timestamp(now)
     disclosures: list[Disclosure] = []
-    bodies = [_canonical_body(entry, sealed_at, disclosures) for entry in entries]
+    bodies = [(entry, _canonical_body(entry, sealed_at, disclosures)) for entry in entries]
     bulk.insert(disclosures)
+    return partial(_chain_up, bodies, now)
 
-    heads = _lock_heads({entry.tenant_id for entry in entries})
-    receipts = [_append(heads[entry.tenant_id], entry, body, now) for entry, body in zip(entries, bodies, strict=True)]
+
+def _chain_up(bodies: Sequence[tuple[Entry, bytes]], now: datetime) -> list[Receipt]:
+    if not bodies:
+        return []
+    heads = _lock_heads({entry.tenant_id for entry, _ in bodies})
+    receipts = [_append(heads[entry.tenant_id], entry, body, now) for entry, body in bodies]
     bulk.together(bulk.updating(list(heads.values()), ["seq", "hash"]), bulk.inserting(receipts))
     return receipts
 

@@ -1,7 +1,8 @@
 """Record: seals each closing decision's receipt, in the transaction that closes it (I6)."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
@@ -12,7 +13,7 @@ from decisions.snapshots import Snapshots
 from org.compiled import Compiled, among
 from policy import store
 from receipts.canonical import digest
-from receipts.chain import Entry, Personal, seal
+from receipts.chain import Entry, Personal, begin_sealing
 
 if TYPE_CHECKING:
     from decisions.batch import Batch
@@ -21,7 +22,9 @@ PUBLIC_RESULT = ("outcome", "class", "quorum", "needs_owner", "authority", "rout
 _events = Compiled(lambda: Event.objects.filter(among("decision", "decisions")).order_by("id"))
 
 
-def seal_receipts(batch: "Batch", closed: Sequence[Decision]) -> None:
+@contextmanager
+def sealing(batch: "Batch", closed: Sequence[Decision]) -> Iterator[None]:
+    """Writes the receipts on entry and chains them on exit, so that no lock taken inside waits on the long part."""
     events: dict[UUID, list[Event]] = defaultdict(list)
     for event in _events(decisions=[each.id for each in closed]) if closed else ():
         events[event.decision_id].append(event)
@@ -32,7 +35,9 @@ def seal_receipts(batch: "Batch", closed: Sequence[Decision]) -> None:
         for each in closed
     ]
     faults.reach("record.sealing")
-    seal([*entries, *batch.addenda], now=batch.now)
+    chain_up = begin_sealing([*entries, *batch.addenda], now=batch.now)
+    yield
+    chain_up()
     for decision in closed:
         decision.receipt_id = decision.id
 
