@@ -11,7 +11,7 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
 import config.celery  # noqa: F401  (requests send their wake-ups through it)
-from config.startup import collect_garbage_less
+from config.startup import collect_garbage_less, keep_what_is_loaded
 
 THREADS = 16
 _ASCII = bytes(range(128))
@@ -27,6 +27,7 @@ from decisions.gateway.door import Door  # noqa: E402
 pages: Any = WSGIMiddleware(django, workers=THREADS)
 api = Api(django, pages.executor)
 gateway = Door(pages.executor)
+keep_what_is_loaded()
 
 
 async def application(scope: Message, receive: Receive, send: Send) -> None:

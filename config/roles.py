@@ -37,12 +37,13 @@ def worker() -> None:
     import django
 
     from config.celery import app
-    from config.startup import collect_garbage_less
+    from config.startup import collect_garbage_less, keep_what_is_loaded
 
     collect_garbage_less()
     django.setup()
     app.autodiscover_tasks(["inbox", "decisions", "receipts"])
     _take_on_helpers()
+    keep_what_is_loaded()
     # The pool is threads and the messages are JSON, so Celery's warning about root does not apply.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     app.worker_main(["--quiet", "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"])

@@ -113,3 +113,8 @@ def migrate() -> None:
 def collect_garbage_less() -> None:
     """A batch makes thousands of short-lived objects, and by default every 700 start a collection."""
     gc.set_threshold(50_000)
+
+
+def keep_what_is_loaded() -> None:
+    """Each full collection would walk through every module again, and stop the process for a tenth of a second."""
+    gc.freeze()

@@ -1,5 +1,6 @@
 """A unit of work over some locked decisions. It costs a fixed number of statements, however many they are."""
 
+import weakref
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
@@ -150,11 +151,13 @@ class Batch:
         self.decisions = {decision.id: decision for decision in decisions}
         self.in_force = in_force
         self.meters = Meters(self.now)
-        self.breakers = Breakers(self)
+        # With no cycle, a batch and all that it holds are freed at once, and not in a pause to collect garbage.
+        weakly = weakref.proxy(self)
+        self.breakers = Breakers(weakly)
         self.lessons: list[tuple[Decision, learning.Lesson]] = []
-        self.attempts = Related(self, _attempts)
-        self.prechecks = Related(self, _prechecks)
-        self.responses = Related(self, responses_to)
+        self.attempts = Related(weakly, _attempts)
+        self.prechecks = Related(weakly, _prechecks)
+        self.responses = Related(weakly, responses_to)
         self.opened: set[UUID] = set()  # in this batch, so that nothing of theirs is stored but what it adds
         self.calls: list[Call] = []
         self.addenda: list[Entry] = []
