@@ -32,7 +32,8 @@ _COLUMNS = ("id", "tenant", "action", "target", "state", "reasons", "repeat_hash
 def _recent() -> QuerySet[Decision]:
     # That nothing happened may rest on an agent's word alone.
     ran = Q(closed_at__gt=Given("since")) & (Q(state__in=_RAN_OR_EDITED) | Q(finding=Finding.SAID_NOT_APPLIED))
-    may_have_run = Q(closed_at=None) & (Q(state__in=_MAY_BE_OUT) | Q(uncertain=True))
+    # Not by `closed_at`, which would tempt Postgres to walk through every open decision.
+    may_have_run = Q(receipt=None) & (Q(state__in=_MAY_BE_OUT) | Q(uncertain=True))
     repeated = Q(among("repeat_hash", "unrepeatable"), ran | may_have_run)
     # One that was stopped before its first read has no target.
     near = Q(among("target", "targets")) | Q(among("repeat_hash", "hashes"), target="")
