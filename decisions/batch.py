@@ -350,11 +350,17 @@ class Batch:
             moot.filter(settled_at=None).update(settled_at=self.now)
         self._inserts[Snapshot].sort(key=lambda row: row.hash)
         # A new attempt's trigger looks for its pre-check and its used approvals, so those go first.
-        in_turn = (_WRITTEN_TOGETHER, [Attempt]) if self._inserts[Attempt] else ((Attempt, *_WRITTEN_TOGETHER),)
-        for group in in_turn:
-            self._versions.update(bulk.together(*(write for model in group for write in self._writes(model))))
+        if self._inserts[Attempt]:
+            self._write_together(*_WRITTEN_TOGETHER)
+            self._write_together(Attempt)
+        else:
+            self._write_together(Attempt, *_WRITTEN_TOGETHER)
         self._moved.clear()
         self._unstuck.clear()
+
+    def _write_together(self, *tables: type[models.Model]) -> None:
+        """Decisions come last, since only the last write can return its rows' versions."""
+        self._versions.update(bulk.together(*(write for model in tables for write in self._writes(model))))
 
     def _writes(self, model: type[models.Model]) -> Iterator[bulk.Write | None]:
         if new := self._inserts.pop(model, []):

@@ -51,6 +51,6 @@ def listen(wake: Callable[[], object]) -> None:
             with client, client.pubsub() as subscription:
                 subscription.subscribe(CHANNEL)
                 while True:
-                    subscription.get_message(timeout=None)
+                    subscription.get_message(timeout=None)  # type: ignore[arg-type]
                     wake()
         time.sleep(1)

@@ -27,7 +27,7 @@ class QuickModel(models.Model):
             setattr(self, name, values.pop(name))
 
     @classmethod
-    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any], **_: Any) -> Self:
         row, state = cls.__new__(cls), ModelState()
         state.adding, state.db = False, db
         row.__dict__ = dict(zip(field_names, values, strict=True), _state=state)
