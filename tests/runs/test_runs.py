@@ -112,7 +112,7 @@ def test_a_run_waits_for_an_overloaded_gate_and_ends_with_its_agent(desk, define
     define(name="successor")
     desk.answer(waiting())
     assert (latest().state, latest().reason) == ("failed", "Its agent no longer runs inside Sayso.")
-    assert desk.browser("admin").get(f"/admin/receipts/{run.id}").status_code == 200
+    assert desk.browser("admin").get(f"/audit/receipts/{run.id}").status_code == 200
 
 
 def test_a_stopped_case_asks_nobody_else(desk, define):
