@@ -12,6 +12,7 @@ from decisions import history, veils
 from decisions.erasure import legal_holds, steps
 from decisions.erasure.changes import Obstacle
 from decisions.erasure.places import Catalogue
+from decisions.logs import without_message
 from decisions.meters import lock_meters
 from decisions.models import Charge, Decision, Erasure, Meter, RaisedSignal, Undelivered
 from org.models import Tenant
@@ -35,8 +36,8 @@ def run(catalogue: Catalogue) -> None:
         for job in Erasure.objects.filter(due_at__lte=now).order_by("due_at"):
             try:
                 _attend(job, catalogue, now)
-            except Exception:
-                log.exception("Erasure %s failed at a step.", job.id)
+            except Exception as error:
+                log.error("Erasure %s failed at a step. %s", job.id, without_message(error))
                 Erasure.objects.filter(pk=job.pk).update(due_at=now + steps.TRY_AGAIN, obstacles=[[*Obstacle(FAULT)]])
     finally:
         _running.release()

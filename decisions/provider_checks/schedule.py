@@ -12,6 +12,7 @@ from connectors import kinds, registry
 from connectors.interface import Found, ListsEffects, Unreadable
 from connectors.models import Connection
 from decisions.batch import for_tenant
+from decisions.logs import without_message
 from decisions.models import ProviderCheck
 from decisions.provider_checks import reporting, sent
 from decisions.provider_checks.comparing import compare
@@ -44,8 +45,8 @@ def attend() -> None:
         _update(check, due_at=now + RETRY_AFTER, tried_at=now)
     try:
         _run(check, now)
-    except Exception:
-        log.exception("The check of connection %s failed.", check.connection)
+    except Exception as error:
+        log.error("The check of connection %s failed. %s", check.connection, without_message(error))
         _update(check, problem="Sayso met an error of its own. The operator will find it in the worker's log.")
 
 

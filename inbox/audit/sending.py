@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from connectors.interface import Outcome, Written
 from connectors.vault import SecretsUnreadable
+from decisions.logs import without_message
 from inbox.audit import carriers
 from inbox.notifications.outbox import FIRST_RETRY, LEASE, LONGEST_RETRY
 from receipts import keys
@@ -51,6 +52,6 @@ def _carry(destination: Destination, checkpoint: Checkpoint, now: datetime) -> W
         return carriers.carry(destination, checkpoint.seq, lines, digest(lines)[:32], now)
     except (ImproperlyConfigured, SecretsUnreadable) as error:
         return Written(Outcome.NOT_APPLIED, str(error))
-    except Exception:
-        log.exception("A checkpoint could not be sent to destination %s.", destination.pk)
+    except Exception as error:
+        log.error("A checkpoint could not be sent to destination %s. %s", destination.pk, without_message(error))
         return Written(Outcome.UNKNOWN, OWN_FAULT)

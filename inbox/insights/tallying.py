@@ -15,6 +15,7 @@ from zoneinfo import ZoneInfo
 from django.db import connection, transaction
 from django.utils import timezone
 
+from decisions.logs import without_message
 from decisions.models import Event
 from inbox.insights import durations, gathering, index, marking, timing
 from inbox.insights.story import Story
@@ -71,8 +72,12 @@ def _recount(ids: Collection[UUID]) -> None:
         was = earlier.get(story.decision.id)
         try:
             now = _measure(story, was)
-        except (LookupError, TypeError, ValueError):  # one odd decision must not stop the count of all later ones
-            log.exception("Decision %s could not be counted.", story.decision.id)
+        except (
+            LookupError,
+            TypeError,
+            ValueError,
+        ) as error:  # one odd decision must not stop the count of all later ones
+            log.error("Decision %s could not be counted. %s", story.decision.id, without_message(error))
             continue
         (changed if was else new).append(now)
         weighted += [(now, 1), (was, -1)] if was else [(now, 1)]

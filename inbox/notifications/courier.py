@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from connectors.interface import Found, Outcome, Written
 from connectors.vault import SecretsUnreadable
+from decisions.logs import without_message
 from inbox.models import Delivery
 from inbox.notifications import errands, intake, outbox, rounds
 
@@ -63,8 +64,8 @@ class Courier:
         self._may_be_news = False
         try:
             more = intake.take_in(timezone.now())
-        except Exception:
-            log.exception("The latest events could not be read. They are kept for the next try.")
+        except Exception as error:
+            log.error("The latest events could not be read. They are kept for the next try. %s", without_message(error))
             more = False
         more |= rounds.gather(timezone.now())
         self._may_be_news |= more
@@ -87,6 +88,6 @@ class Courier:
             outbox.postpone(delivery, later.until)
         except (ImproperlyConfigured, SecretsUnreadable) as error:
             outbox.record(delivery, Written(Outcome.NOT_APPLIED, str(error), retryable=True), now)
-        except Exception:
-            log.exception("Delivery %s could not be worded.", delivery.id)
+        except Exception as error:
+            log.error("Delivery %s could not be worded. %s", delivery.id, without_message(error))
             outbox.record(delivery, Written(Outcome.NOT_APPLIED, OWN_FAULT, retryable=True), now)

@@ -7,6 +7,7 @@ from uuid import UUID, uuid4
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from decisions.logs import without_message
 from inbox.models import Delivery, Notice
 from inbox.notifications.preferences import own_preferences
 from inbox.notifications.reach import Reach
@@ -33,8 +34,8 @@ def gather(now: datetime) -> bool:
         try:
             with transaction.atomic():
                 _gather_for(person_id, now)
-        except Exception:
-            log.exception("The notices of person %s are set aside for a minute.", person_id)
+        except Exception as error:
+            log.error("The notices of person %s are set aside for a minute. %s", person_id, without_message(error))
             due.filter(person=person_id).update(due_at=now + timedelta(minutes=1))
     return len(people) == MOST_PEOPLE
 

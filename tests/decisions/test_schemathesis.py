@@ -59,7 +59,7 @@ def send(case, token):
 
 
 def about(decision, case):
-    """Chance alone would never get past a 404, an unknown action or an old digest."""
+    """Chance alone would never get past a 404, an unknown action or person, or an old digest."""
     path, body = dict(case.path_parameters or {}), case.body
     if "decision_id" in path:
         path["decision_id"] = str(decision.id)
@@ -70,6 +70,8 @@ def about(decision, case):
             part |= {name: getattr(decision, name) for name in ("action", "digest") if name in part}
             if part.get("params") is not None and "title" not in part:
                 part["params"] = decision.params
+        if "person" in body:
+            body |= {"person": "employee@acme.test"} | {name: None for name in ("retracts", "cursor") if name in body}
     same = {"headers": case.headers, "query": case.query, "media_type": case.media_type}
     return case.operation.Case(path_parameters=path, body=body, **same)
 
@@ -95,6 +97,8 @@ def statuses_from_fuzzing(operation, mode, tokens, fitting, decisions):
 
 
 def test_no_request_gets_a_500_or_a_reply_that_breaks_the_document(desk):
+    desk.file["agents"][0]["charter"] += ["memory.annotate", "data.read.facts"]
+    desk.apply()
     decisions = {"read": desk.answer(scenes.read_for_another_purpose(desk))}
     decisions |= {name: scenes.SCENES[name](desk) for name in STATES}
     tokens = [desk.token("bot"), desk.token("owner")]

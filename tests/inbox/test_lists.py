@@ -102,15 +102,16 @@ def test_a_page_makes_a_fixed_number_of_queries(desk, who):
     add_one_of_each(desk)
     waiting, done = (Decision.objects.filter(state=state).first() for state in ("awaiting_human", "compensated"))
     checks = int(who == "owner")  # the lead audits no gate, so there is no query for spot checks
+    audits = int(who == "owner")  # the header counts the faults on /audit
     narrows = int(who == "lead")  # a reviewer's list asks whether the history is long enough to need the index
     pinned = {
-        "/inbox": 16 + checks,
-        "/attention": 13,
-        "/activity": 9 + narrows,
+        "/inbox": 17 + checks + audits,
+        "/attention": 14 + audits,
+        "/activity": 10 + narrows + audits,
         "/activity.csv": 6 + 2 * narrows,
-        f"/inbox/{waiting.id}": 21,
-        f"/inbox/live?tenant={waiting.tenant_id}": 15 + checks,
-        f"/decisions/{done.id}": 24,
+        f"/inbox/{waiting.id}": 20 + audits,
+        f"/inbox/live?tenant={waiting.tenant_id}": 16 + checks + audits,
+        f"/decisions/{done.id}": 25 + audits,
     }
     browser = desk.browser(who)
 
@@ -148,12 +149,12 @@ def add_controls(desk, number):
 
 def test_the_pages_of_controls_make_a_fixed_number_of_queries(desk):
     pinned = {
-        ("lead", "/status"): 16,
-        ("lead", "/standing"): 12,
-        ("lead", "/agents"): 10,
-        ("lead", "/requests"): 13,
-        ("employee", "/requests"): 11,
-        ("lead", "/attention"): 16,
+        ("lead", "/status"): 18,
+        ("lead", "/standing"): 13,
+        ("lead", "/agents"): 11,
+        ("lead", "/requests"): 14,
+        ("employee", "/requests"): 12,
+        ("lead", "/attention"): 17,
     }
     counts = []
     for numbers in ([1], [2, 3]):
