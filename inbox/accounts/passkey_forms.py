@@ -1,6 +1,7 @@
 """allauth's passkey forms, with a credential that is refused if it nests too deep or holds too long a number."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from allauth.mfa.webauthn import forms as allauth
@@ -11,7 +12,7 @@ from policy import ijson
 
 
 class _Decoder(json.JSONDecoder):
-    def decode(self, text: str, *_: Any) -> Any:  # type: ignore[override]
+    def decode(self, text: str, *_: Any) -> Any:
         try:
             return ijson.loads(text)
         except ijson.UnfitJSON as error:
@@ -20,6 +21,7 @@ class _Decoder(json.JSONDecoder):
 
 class _Credential(forms.Form):
     credential = forms.JSONField(decoder=_Decoder, widget=forms.HiddenInput)
+    __init__: Callable[..., None]  # allauth's, which takes `user`
 
 
 class Add(_Credential, allauth.AddWebAuthnForm):

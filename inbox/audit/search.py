@@ -40,7 +40,7 @@ class Paged(forms.Form):
 
     def having(self, alternatives: list[list[str]], when: Q) -> Q:
         if not may(self._reader, Permission.SEE_EVERY_DECISION):  # or those left out would cut the page short
-            when &= Exists(self.receipts.filter(seq=OuterRef("seq")))
+            when &= Q(Exists(self.receipts.filter(seq=OuterRef("seq"))))
         found = (terms.newest_with(self._reader.tenant_id, each, when, PAGE_SIZE + 1) for each in alternatives)
         return Q(seq__in=[seq for places in found for seq in places])
 

@@ -38,7 +38,7 @@ def overview(person: Person, query: QueryDict) -> dict[str, Any] | None:
     done = actions.page(person, PAGE_SIZE, asked["before"], words)
     log = looking.log(person, looking.MOST_FOLDED if words else PAGE_SIZE, asked["until"])
     looks = [line for line in log.lines if _has(words, line.who, line.why)]
-    looked_at = actions_about(person).filter(id__in={line.decision_id for line in looks} - {None})
+    looked_at = actions_about(person).filter(id__in={line.decision_id for line in looks if line.decision_id})
     kept = [each for each in records.about(person) if _has(words, each.title, *(row.text for row in each.fields))]
     moments = [*(row.fact.written_at for row in fact_rows), *(each.decision.moved_at for each in done.actions)]
     return {

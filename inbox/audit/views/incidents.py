@@ -1,6 +1,7 @@
 """What operators have been let to read in full, and what they read."""
 
 from collections import defaultdict
+from uuid import UUID
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
@@ -34,7 +35,7 @@ def overview(request: HttpRequest, person: Person) -> HttpResponse:
         return redirect("audit_incidents")
     every = Incident.objects.filter(tenant=person.tenant_id).select_related("granted_by", "ended_by").order_by("-id")
     shown = Paginator(every, PAGE_SIZE).get_page(request.GET.get("page"))
-    readings = defaultdict(list)
+    readings: defaultdict[UUID | None, list[log.Line]] = defaultdict(list)
     sealed = access.receipts(person).filter(kind=incidents.READ, ref__in=[each.id for each in shown])
     for receipt in sealed.order_by("-seq")[:MOST_READINGS]:
         readings[receipt.ref] += log.sealed_in(receipt)
