@@ -9,8 +9,20 @@ from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.events import AliasEvent
 from ruamel.yaml.representer import SafeRepresenter
+from ruamel.yaml.scanner import Scanner
 
 from policy import ijson
+
+_TOO_DEEP = f"nested more than {ijson.DEEPEST} deep"
+
+
+class _Scanner(Scanner):
+    """Its look ahead costs the square of the open brackets, which is seconds by the time the parser sees them."""
+
+    def fetch_flow_collection_start(self, TokenClass: Any, to_push: str) -> None:
+        if self.flow_level > ijson.DEEPEST:
+            raise ijson.UnfitJSON(_TOO_DEEP)
+        super().fetch_flow_collection_start(TokenClass, to_push)
 
 
 class _Constructor(SafeConstructor):
@@ -27,14 +39,18 @@ _Constructor.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.cons
 _Representer.add_representer(str, _Representer.represent_text)
 
 
+def _parser() -> YAML:
+    parser = YAML(typ="safe", pure=True)
+    parser.Scanner, parser.Constructor = _Scanner, _Constructor
+    return parser
+
+
 def loads(text: str, *, aliases: bool = True) -> Any:
     """Raises UnfitJSON. With `aliases`, a few lines can stand for gigabytes, so only the operator gets them."""
-    parser = YAML(typ="safe")
-    parser.Constructor = _Constructor
     try:
-        if not aliases and any(isinstance(event, AliasEvent) for event in YAML(typ="safe").parse(text)):
+        if not aliases and any(isinstance(event, AliasEvent) for event in _parser().parse(text)):
             raise ijson.UnfitJSON("write each value out, with no `*alias`")
-        value = parser.load(text)
+        value = _parser().load(text)
     except ijson.UnfitJSON:
         raise
     except MarkedYAMLError as error:
@@ -43,7 +59,7 @@ def loads(text: str, *, aliases: bool = True) -> Any:
         cause = str(error.problem or error.context).partition(" with value")[0]
         problem = f"line {mark.line + 1}, column {mark.column + 1}: {cause}"
     except RecursionError:
-        problem = f"nested more than {ijson.DEEPEST} deep"
+        problem = _TOO_DEEP
     # The last three escape the parser on `!!bool x`, `!!int ""`, `%YAML 1.9` and the like.
     except (YAMLError, ValueError, TypeError, LookupError, AssertionError, OverflowError) as error:
         problem = f"not valid YAML: {str(error).partition(chr(10))[0]}"
