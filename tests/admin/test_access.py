@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import count
 from uuid import UUID
 
@@ -7,7 +8,8 @@ from django.urls import resolve
 from django.utils import timezone
 
 from connectors.records.models import RecordChange
-from decisions.models import Decision, Erasure, LegalHold
+from decisions.models import Erasure, LegalHold
+from decisions.stages import propose
 from inbox.admin.site import site
 from inbox.models import RulesetDraft
 from org.models import Person
@@ -94,7 +96,7 @@ def acme(desk, admin, monkeypatch):
     admin.add_rule()
     admin.replay()
     with monkeypatch.context() as patch:
-        patch.setattr(Decision._meta.pk, "get_default", lambda: DECISION_ID)
+        patch.setattr(propose, "draft", partial(propose.draft, id=DECISION_ID))
         desk.answer(desk.tag()[1], "reject", reason="Not for Acme.")
 
 
@@ -102,7 +104,7 @@ def test_every_admin_address_is_in_the_table():
     assert {resolve(address).url_name for address in ADDRESSES} == {pattern.name for pattern in site.get_urls()}
 
 
-@pytest.mark.parametrize("who", ["owner", "admin"])
+@pytest.mark.parametrize("who", [pytest.param("owner", marks=pytest.mark.thorough), "admin"])
 def test_owners_and_admins_reach_every_page(desk, who):
     client = desk.browser(who)
     for address, methods in ADDRESSES.items():

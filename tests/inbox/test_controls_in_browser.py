@@ -35,7 +35,8 @@ def test_a_phones_header_keeps_to_two_rows_and_reaches_every_page(desk, visit):
     tab.get_by_text("More").click()
 
     links = tab.get_by_role("navigation", name="Main").get_by_role("link")
-    expect(links).to_have_text(["Inbox 1", "Attention 1", "Activity", "Requests 1", "Standing", "Agents", "Status"])
+    under_more = ["Activity", "Insights", "Me", "Requests 1", "Standing", "Agents", "Status"]
+    expect(links).to_have_text(["Inbox 1", "Attention 1", *under_more])
 
 
 def test_writing_signing_and_revoking_work_without_javascript(desk, visit):
