@@ -46,16 +46,16 @@ DESTINATIONS: tuple[Destination, ...] = (
     Destination("Me", "me", None),
     Destination("Disputes", "disputes", None, disputes.count, disputes.has_any),
     Destination("Requests", "requests", None, human_requests.count),
+    Destination("Audit", "audit", AUDIT, health.faults),
+    Destination("Admin", "admin:index", Permission.ADMINISTER, draft_actions.count),
+    Destination("Status", "status", Permission.SEE_STATUS),
     Destination("Standing", "standing", Permission.SEE_STATUS),
     Destination("Agents", "agents", Permission.SEE_STATUS),
     Destination("Runs", "runs", None, is_for=starting.has_any),
-    Destination("Status", "status", Permission.SEE_STATUS),
-    Destination("Audit", "audit", AUDIT, health.faults),
-    Destination("Admin", "admin:index", Permission.ADMINISTER, draft_actions.count),
     Destination("Connect", "connect", Permission.ADMINISTER),
 )
-# A narrow screen shows this many, and the rest under "More".
-FIRST_LINKS = 2
+# A screen shows this many, and the rest under "More".
+FIRST_LINKS = {"narrow": 2, "wide": 8}
 MOST_SWITCHES_NAMED = 3
 _OWN_COUNTS = "_sayso_counts"  # request attribute
 
@@ -107,7 +107,7 @@ def header_context(request: HttpRequest) -> dict[str, object]:
     return {
         "viewer": SimpleLazyObject(lambda: viewer_of(request)),
         "navigation": SimpleLazyObject(links),
-        "more": SimpleLazyObject(lambda: More(links()[FIRST_LINKS:])),
+        "more": SimpleLazyObject(lambda: {screen: More(links()[first:]) for screen, first in FIRST_LINKS.items()}),
         "brake": SimpleLazyObject(lambda: _brake(request)),
     }
 

@@ -32,10 +32,10 @@ def test_a_phones_header_keeps_to_two_rows_and_reaches_every_page(desk, visit):
     tab = visit("/inbox", viewport=PHONE, java_script_enabled=False)
     assert tab.get_by_role("banner").bounding_box()["height"] < 104
 
-    tab.get_by_text("More").click()
+    tab.get_by_text("More").filter(visible=True).click()
 
     links = tab.get_by_role("navigation", name="Main").get_by_role("link")
-    under_more = ["Activity", "Insights", "Me", "Requests 1", "Standing", "Agents", "Status"]
+    under_more = ["Activity", "Insights", "Me", "Requests 1", "Status", "Standing", "Agents"]
     expect(links).to_have_text(["Inbox 1", "Attention 1", *under_more])
 
 
