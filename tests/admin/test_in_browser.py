@@ -24,7 +24,9 @@ def admins_tab(open_tab, desk):
     return signed_in
 
 
-@pytest.mark.parametrize("javascript", [True, False], ids=["with JavaScript", "without"])
+@pytest.mark.parametrize(
+    "javascript", [True, pytest.param(False, marks=pytest.mark.thorough)], ids=["with JavaScript", "without"]
+)
 def test_a_rule_goes_from_draft_through_replay_and_activation_to_rollback(
     admins_tab, desk, rejected_tag, monkeypatch, javascript
 ):

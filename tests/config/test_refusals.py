@@ -64,6 +64,7 @@ def test_database_url_with_a_mistake(deaf_port, ending):
     assert serve(DATABASE_URL=f"postgres://me:hunter2@127.0.0.1:{deaf_port}{ending}").startswith("DATABASE_URL")
 
 
+@pytest.mark.thorough
 def test_redis_url_with_an_unknown_option(deaf_port):
     assert serve(REDIS_URL=f"redis://:hunter2@127.0.0.1:{deaf_port}/0?colour=red").startswith("REDIS_URL has an option")
 

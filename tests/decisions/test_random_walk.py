@@ -99,7 +99,7 @@ class Walk:
         self.desk.skip(seconds=self.dice.choice([2, 2, 20, 20, 100, 700, 4_000, 15_000]))
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.thorough) for seed in (1, 2))])
 def test_nothing_is_doubled_stuck_or_forgotten(desk, seed):
     standing = {"id": "some", "actions": ["*"], "count": 8, "per": "P1D", "until": "2099-01-01"}
     desk.apply(standing=[standing | {"signed_by": [desk.email("owner")] if seed % 2 else []}])

@@ -19,8 +19,10 @@ def go_on(tab, task):
 
 
 def answer(tab, button, then):
-    tab.locator("[data-named]").get_by_role("button", name=button).click()
-    expect(tab.locator("[data-named]")).to_contain_text(then)
+    """By its id, since the other panel of a pair is named too once it has refreshed itself."""
+    panel = tab.locator("#" + tab.locator("[data-named]").get_attribute("id"))
+    panel.get_by_role("button", name=button).click()
+    expect(panel).to_contain_text(then)
 
 
 def payments(tab):
@@ -78,6 +80,7 @@ def verify(tab):
     expect(tab.get_by_role("alert")).to_contain_text(changed, ignore_case=True)
 
 
+@pytest.mark.thorough
 def test_the_banner_leads_through_the_tour_and_ticks_each_step(visitor):
     steps = (refund_and_reply, planted_instruction_and_lost_answer, dispute, replay, verify)
     for done, step in enumerate(steps):
