@@ -83,5 +83,5 @@ def test_a_header_may_not_take_the_effect_keys_place():
 
 @pytest.mark.parametrize("entry", [{}, {"kind": "pigeon"}, {"kind": []}, "http"])
 def test_an_unknown_kind_lists_the_known_ones(entry):
-    with pytest.raises(ValueError, match="one of: .*http"):
+    with pytest.raises(ValueError, match=r"one of: .*http"):
         parse_settings(entry)
