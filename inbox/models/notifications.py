@@ -77,6 +77,7 @@ class Delivery(models.Model):
         TEST = "test"
         CODE = "code"
         EVENT = "event"
+        NEWS = "news"  # from which no notices could be made yet. It has no medium and no person
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -96,7 +97,7 @@ class Delivery(models.Model):
     medium = models.CharField(max_length=16)
     connection = models.CharField(max_length=100)  # blank: the operator's mail server
     address = models.TextField(default="")  # a phone number, or a Slack user
-    content = models.JSONField(default=dict)  # of a reply or an event. The rest is worded as it is sent
+    content = models.JSONField(default=dict)  # of a reply, an event or news. The rest is worded as it is sent
     round = models.UUIDField(null=True, db_index=True)
     urgent = models.BooleanField(default=False)
     created_at = models.DateTimeField(db_index=True)

@@ -12,7 +12,7 @@ from connectors.interface import Found, Outcome, Written
 from connectors.vault import SecretsUnreadable
 from decisions.logs import without_message
 from inbox.models import Delivery
-from inbox.notifications import errands, intake, outbox, rounds
+from inbox.notifications import errands, intake, news, outbox, rounds
 
 THREADS = 64
 BATCH_SIZE = 16
@@ -75,7 +75,11 @@ class Courier:
         room = min(BATCH_SIZE, THREADS - len(self._out))
         claimed, more = outbox.claim(room, Counter(map(outbox.line_of, self._out.values())), timezone.now())
         for delivery in claimed:
-            self._start(delivery)
+            if delivery.purpose == Delivery.Purpose.NEWS:
+                news.Reading(timezone.now()).again(delivery)
+                self._may_be_news = True
+            else:
+                self._start(delivery)
         return more or bool(claimed)
 
     def _start(self, delivery: Delivery) -> None:

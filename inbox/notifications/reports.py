@@ -1,5 +1,6 @@
 """What the pages say of deliveries."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID
@@ -12,6 +13,7 @@ from decisions.models import Decision
 from inbox.display.wording import Words
 from inbox.models import Delivery, Notice
 from inbox.notifications import words
+from inbox.notifications.news import UNREAD
 from inbox.notifications.reach import served
 from org.models import Person, Tenant
 from policy import store
@@ -20,6 +22,7 @@ from policy.notifications import Medium
 MOST_RECENT = 15
 MOST_FOR_A_PACKET = 5
 TROUBLE_SHOWS_FOR = timedelta(days=1)
+_UNREAD_NEWS = Q(purpose=Delivery.Purpose.NEWS)
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,8 @@ def recent(person: Person) -> list[Report]:
 def failed_for(decision: Decision) -> list[Report]:
     """The messages about it that may not have reached someone."""
     rounds = Notice.objects.filter(decision=decision, round__isnull=False).values("round")
-    about_it = _troubled(decision.tenant_id).filter(Q(decision=None) | Q(decision=decision), round__in=rounds)
+    sent = Q(Q(decision=None) | Q(decision=decision), round__in=rounds)
+    about_it = _troubled(decision.tenant_id).filter(sent | Q(_UNREAD_NEWS, decision=decision))
     return [Report(each) for each in about_it.filter(posted__isnull=True).select_related("person")[:MOST_FOR_A_PACKET]]
 
 
@@ -66,7 +70,8 @@ def has_mail(tenant: Tenant) -> bool:
 def health(tenant: Tenant, now: datetime) -> list[tuple[str, Words]]:
     """Of each medium and each webhook."""
     section = store.current(tenant).notifications
-    lately = _troubled(tenant.id).filter(Q(created_at__gt=now - TROUBLE_SHOWS_FOR) | Q(due_at__isnull=False))
+    troubled = _troubled(tenant.id)
+    lately = troubled.filter(~_UNREAD_NEWS, Q(created_at__gt=now - TROUBLE_SHOWS_FOR) | Q(due_at__isnull=False))
     counts = dict(lately.order_by().values_list("connection").annotate(Count("id")))
 
     def of_line(name: str) -> Words:
@@ -84,7 +89,15 @@ def health(tenant: Tenant, now: datetime) -> list[tuple[str, Words]]:
         return of_line(name) if name else _operators_mistake() or of_line("")
 
     media = [(words.MEDIA[medium], of_medium(medium)) for medium in Medium]
-    return media + [(f"Webhook {each.connection}", of_line(each.connection)) for each in section.webhooks]
+    webhooks = [(f"Webhook {each.connection}", of_line(each.connection)) for each in section.webhooks]
+    return [*_unread_news(troubled), *media, *webhooks]
+
+
+def _unread_news(troubled: QuerySet[Delivery]) -> Iterator[tuple[str, Words]]:
+    """For as long as it is kept, since nobody else knows that they were not told."""
+    for state, count in troubled.filter(_UNREAD_NEWS).order_by("state").values_list("state").annotate(Count("id")):
+        sentence = f"Nobody was told of {count:,} item{'s' if count > 1 else ''}. {UNREAD.detail}"
+        yield "Making notifications", words.STATES[state]._replace(sentence=sentence)
 
 
 def _operators_mistake() -> Words | None:
