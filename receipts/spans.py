@@ -36,17 +36,23 @@ def sealed_between(first: date | None, last: date | None, zone: tzinfo) -> Q:
     return since & Q(sealed_at__lt=datetime.combine(last, time.min, zone) + timedelta(days=1)) if last else since
 
 
-def signed_span(tenant_id: UUID, period: Q, *, now: datetime) -> Span:
-    """Signs a checkpoint first. With an empty Q it is the whole chain. Raises CannotSign or EmptyPeriod."""
+def signed_span(tenant_id: UUID, period: Q, *, now: datetime, through: int | None = None) -> Span:
+    """Signs a checkpoint first. With an empty Q it is the whole chain. Raises CannotSign or EmptyPeriod.
+
+    `through` is the receipt to end at, whatever the period: that of a checkpoint which someone has kept.
+    """
     head = sign_checkpoint(tenant_id, now=now)
-    if not period:
+    if through and through > head.seq:
+        raise EmptyPeriod(f"The chain ends at receipt {head.seq}. If {through} was ever signed, it has been cut short.")
+    if not (period or through):
         return Span(tenant_id, START, head, is_period=False)
     # Ordered, so that Postgres reads the period's index and does not walk the chain from either end.
     within = Receipt.objects.filter(period, tenant_id=tenant_id).order_by("sealed_at").values("seq")[: head.seq]
     found = within.aggregate(first=Min("seq"), last=Max("seq"))
-    if found["first"] is None or found["first"] > head.seq:
+    if found["first"] is None or found["first"] > (through or head.seq):
         raise EmptyPeriod("No receipt was sealed in that period.")
-    return replace(around(tenant_id, found["first"], min(found["last"], head.seq)), chain_length=head.seq)
+    last = through or min(found["last"], head.seq)
+    return replace(around(tenant_id, found["first"], last), chain_length=head.seq)
 
 
 def around(tenant_id: UUID, first: int, last: int) -> Span:

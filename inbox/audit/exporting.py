@@ -34,11 +34,11 @@ def progress_of(person: Person) -> Progress | None:
     return None
 
 
-def begin(person: Person, period: Q) -> tuple[spans.Span, Iterator[bytes]]:
+def begin(person: Person, period: Q, through: int | None = None) -> tuple[spans.Span, Iterator[bytes]]:
     """Raises a Refusal. The export is on the chain before its first byte goes out."""
     now = timezone.now()
     try:
-        span = spans.signed_span(person.tenant_id, period, now=now)
+        span = spans.signed_span(person.tenant_id, period, now=now, through=through)
     except (CannotSign, spans.EmptyPeriod) as error:
         raise Refusal(f"Nothing was exported. {error}") from None
     if not access.may_export(person, span):

@@ -50,7 +50,12 @@ class Period(forms.Form):
 
 
 class ExportForm(TenantForm, Period):
-    pass
+    through = forms.IntegerField(
+        label="Or through receipt",
+        help_text="The number of a checkpoint that you kept.",
+        required=False,
+        min_value=1,
+    )
 
 
 class CheckForm(TenantForm):

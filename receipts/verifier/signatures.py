@@ -76,6 +76,14 @@ class Signatures:
         length = self._chain_length if self.is_period else end.head.seq
         if length is not None and furthest > length:
             raise Damaged(f"Receipt {length + 1} is missing, though receipt {furthest} was signed before the export.")
+        later = min((seq for seq in self._kept_at if seq > end.head.seq), default=None)
+        if later is not None and self.last_kept != end.head.seq:
+            # Those receipts could have been rewritten, and the chain padded to its old length.
+            raise Uncheckable(
+                f"Receipts {(self.last_kept or self.start.seq) + 1:,} to {end.head.seq:,} could not be checked: the"
+                f" kept checkpoint that vouches for them is of receipt {later:,}, which this export does not reach."
+                f" Export again through receipt {later}, on /audit or with `sayso export --through {later}`."
+            )
         if self._kept and self.last_kept is None:
             raise Uncheckable(
                 f"No kept checkpoint is of receipts {self.start.seq + 1:,} to {end.head.seq:,}, which this export"

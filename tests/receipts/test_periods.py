@@ -38,7 +38,7 @@ def test_a_period_runs_from_checkpoint_to_checkpoint_and_no_line_can_go(tenant, 
     assert [json.loads(line)["seq"] for line in (tmp_path / "receipts.jsonl").read_bytes().splitlines()] == [3, 4, 5]
     assert verify(tmp_path, None, kept[1] + kept[5] + kept[8]).last_kept == 5
     with pytest.raises(Uncheckable, match="nothing was compared"):
-        verify(tmp_path, None, kept[2] + kept[8])
+        verify(tmp_path, None, kept[2])
     for path in tmp_path.iterdir():
         lines = path.read_bytes().splitlines(keepends=True)
         for gone in range(len(lines)):
@@ -67,6 +67,32 @@ def test_a_chain_that_was_cut_short_and_signed_again_is_exposed(tenant, other_te
     assert older.last_kept == 5 and "Receipts 6 to 8" in summary(older)[-1]
     with pytest.raises(Damaged, match="a kept checkpoint of"):
         verify(tmp_path / "other", None, kept[5])
+
+
+def test_a_period_rewritten_and_padded_never_passes_and_an_export_through_the_kept_receipt_exposes_it(
+    tenant, kept, tmp_path
+):
+    def exported(*more):
+        call_command("export", "acme", tmp_path, "--to", "2030-01-02", *more)
+        return tmp_path
+
+    mine = kept[2] + kept[8]
+    assert verify(exported("--through", "8"), None, mine).last_kept == 8
+    with triggers_off():
+        tenant.receipts.filter(seq__gt=2).delete()
+        tenant.checkpoints.filter(seq__gt=2).delete()
+        ChainHead.objects.update(seq=2, hash=kept[2][0].head.hash)
+    for day, count in ((1, 2), (3, 4)):
+        with transaction.atomic():
+            seal([Entry(tenant.id, "note", {"forged": True}) for _ in range(count)], now=NOON + timedelta(days=day))
+        sign_checkpoint(tenant.id, now=LATER)
+
+    with pytest.raises(Uncheckable, match=r"Receipts 3 to 4 could not be checked.* --through 8`"):
+        verify(exported(), None, mine)
+    with pytest.raises(Damaged, match=r"Receipt 3 can't be trusted.* History was rewritten"):
+        verify(exported("--through", "8"), None, mine)
+    with pytest.raises(CommandError, match="cut short"):
+        exported("--through", "99")
 
 
 def test_erasing_takes_one_subjects_values_and_every_export_still_verifies(

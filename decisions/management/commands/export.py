@@ -21,6 +21,12 @@ def day(text: str) -> date:
     return given
 
 
+def number(text: str) -> int:
+    if (given := int(text)) < 1:
+        raise ValueError
+    return given
+
+
 class Command(BaseCommand):
     help = "Signs a checkpoint and writes a tenant's receipts to a folder."
 
@@ -29,14 +35,15 @@ class Command(BaseCommand):
         parser.add_argument("folder", metavar="DIR", type=Path, help="created if it doesn't exist")
         parser.add_argument("--from", dest="first", metavar="YYYY-MM-DD", type=day, help="in the tenant's time zone")
         parser.add_argument("--to", dest="last", metavar="YYYY-MM-DD", type=day, help="this day included")
+        parser.add_argument("--through", metavar="RECEIPT", type=number, help="end at this checkpoint instead")
 
     def handle(self, *, slug: str, folder: Path, first: date | None, last: date | None, **options: Any) -> None:
         tenant = Tenant.objects.filter(slug=slug).first()
         if tenant is None:
             raise CommandError(f"There is no tenant {slug!r}.")
-        now = timezone.now()
+        now, period = timezone.now(), spans.sealed_between(first, last, ZoneInfo(tenant.timezone))
         try:
-            span = spans.signed_span(tenant.id, spans.sealed_between(first, last, ZoneInfo(tenant.timezone)), now=now)
+            span = spans.signed_span(tenant.id, period, now=now, through=options["through"])
             openings.record_export(None, span, now=now)
             looking.note_export(looking.Operator(tenant))
             with tqdm(total=span.count, unit=" receipts", disable=None, leave=False, delay=1) as bar:

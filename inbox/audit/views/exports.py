@@ -21,7 +21,7 @@ from org.models import Person
 @page(AUDIT)
 def export(request: HttpRequest, person: Person) -> HttpResponseBase:
     form, begun = ExportForm(request, person, {name: request.GET.get(name) for name in ("first", "last")}), []
-    if not form.submit(lambda _: begun.append(exporting.begin(person, form.period))):
+    if not form.submit(lambda given: begun.append(exporting.begin(person, form.period, given["through"]))):
         context = {"form": form, "progress": exporting.progress_of(person)}
         return render(request, "audit/export.html", context, status=form.status)
     [(span, chunks)] = begun
