@@ -431,20 +431,25 @@ def resumed(calls: Sequence[Call]) -> Iterator[Batch]:
 @contextmanager
 def on_request(decision_id: UUID, case: QuerySet[Decision] | None = None) -> Iterator[tuple[Batch, Decision]]:
     """A batch of one, or of its whole `case`, for a page or an API call whose access is already checked."""
-    with locked([decision_id] if case is None else case, until_steady=case is not None) as batch:
-        if batch.decisions[decision_id].erased_at:
-            raise Erased(decision_id)
+    with on_requests([decision_id], case) as batch:
         yield batch, batch.decisions[decision_id]
+
+
+@contextmanager
+def on_requests(ids: list[UUID], case: QuerySet[Decision] | None = None) -> Iterator[Batch]:
+    with locked(ids if case is None else case, until_steady=case is not None) as batch:
+        if erased := next((each for each in ids if batch.decisions[each].erased_at), None):
+            raise Erased(erased)
+        yield batch
     if batch.leaves_work:
         wakeups.after_commit()
 
 
 @contextmanager
-def only_to_note(decision_id: UUID) -> Iterator[tuple[Batch, Decision]]:
-    """As `on_request`, for work that consults no rulebook, and so need not hold one."""
+def only_to_note(ids: list[UUID]) -> Iterator[Batch]:
+    """As `on_requests`, for work that consults no rulebook, and so need not hold one."""
     with transaction.atomic():
-        batch = Batch(lock([decision_id]), {})
-        yield batch, batch.decisions[decision_id]
+        yield (batch := Batch(lock(ids), {}))
         batch.finish()
     if batch.leaves_work:
         wakeups.after_commit()

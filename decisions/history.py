@@ -37,7 +37,8 @@ def _recent() -> QuerySet[Decision]:
     repeated = Q(among("repeat_hash", "unrepeatable"), ran | may_have_run)
     # One that was stopped before its first read has no target.
     near = Q(among("target", "targets")) | Q(among("repeat_hash", "hashes"), target="")
-    found = Decision.objects.filter(repeated | Q(near, overruled_at__gt=Given("since")), among("tenant", "tenants"))
+    # A `repeat_hash` is of its tenant too. Saying so again would tempt Postgres to walk through the tenant's history.
+    found = Decision.objects.filter(repeated | Q(near, among("tenant", "tenants"), overruled_at__gt=Given("since")))
     return found.only(*_COLUMNS, "closed_at", "overruled_at")
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from uuid import UUID
 
 from decisions.models import Decision, TargetHold
-from org.compiled import Compiled, among, preparing_cursor
+from org.compiled import Compiled, among, as_array, preparing_cursor
 from receipts import bulk
 
 _held_by = Compiled(lambda: TargetHold.objects.filter(among("decision", "holders")).values_list("decision", "target"))
@@ -31,7 +31,8 @@ def of(holders: Collection[UUID]) -> set[tuple[UUID, str]]:
 
 
 # A row that another transaction has locked is skipped, which rules out a deadlock. Each of these waits also
-# polls, so a skipped one is only late.
+# polls, so a skipped one is only late. It names neither `closed_at` nor `next_action_at` in a condition, whose
+# partial indexes Postgres might then walk whole.
 _RELEASE = """
 WITH freed AS (
     DELETE FROM decisions_targethold WHERE decision_id = ANY(%(releasing)s::uuid[]) RETURNING tenant_id, target
@@ -43,12 +44,12 @@ WITH freed AS (
         ORDER BY id LIMIT 1
     ) FROM freed
     UNION ALL SELECT id FROM decisions_decision
-    WHERE closed_at IS NULL AND NOT (after = '{}'::uuid[]) AND after && %(closed)s::uuid[]
+    WHERE receipt_id IS NULL AND NOT (after = '{}'::uuid[]) AND after && %(closed)s::uuid[]
     UNION ALL SELECT unnest(%(named)s::uuid[])
 )
 UPDATE decisions_decision SET next_action_at = %(now)s WHERE id = ANY(ARRAY(
     SELECT id FROM decisions_decision
-    WHERE id = ANY(ARRAY(SELECT * FROM waiting)) AND lease IS NULL AND next_action_at IS NOT NULL
+    WHERE id = ANY(ARRAY(SELECT * FROM waiting)) AND lease IS NULL
       AND state IN ('deferred', 'awaiting_human', 'needs_evidence', 'on_hold', 'holding', 'ready', 'verifying',
                     'compensating')
     FOR NO KEY UPDATE SKIP LOCKED
@@ -61,8 +62,8 @@ def release(closed: Sequence[Decision], others: Sequence[Decision], waking: Sequ
         cursor.execute(
             _RELEASE,
             {
-                "releasing": [decision.id for decision in (*closed, *others)],
-                "closed": [decision.id for decision in closed],
+                "releasing": as_array([decision.id for decision in (*closed, *others)]),
+                "closed": as_array([decision.id for decision in closed]),
                 "named": [*waking, *(decision.parent_id for decision in closed if decision.parent_id)],
                 "now": now,
             },

@@ -6,6 +6,10 @@ from django.db.models import Q
 
 from decisions.states import CLOSED, NEXT, OPEN, STOPPED, UNCLAIMED, Finding, State
 
+# Every open decision. Said as `closed_at=None`, it would let Postgres walk the whole of any index of open ones, which
+# it takes for empty until it has seen a burst.
+MAY_HAVE_A_DUPLICATE = Q(receipt=None, fingerprint__gt="")
+
 DECISION_CONSTRAINTS = [
     # I6
     models.CheckConstraint(
@@ -30,7 +34,7 @@ DECISION_CONSTRAINTS = [
     models.CheckConstraint(
         name="erased_only_when_closed", condition=Q(closed_at__isnull=False) | Q(erased_at=None, struck_at=None)
     ),
-    models.UniqueConstraint(name="one_open_duplicate", fields=["fingerprint"], condition=Q(closed_at=None)),
+    models.UniqueConstraint(name="one_open_duplicate", fields=["fingerprint"], condition=MAY_HAVE_A_DUPLICATE),
     models.UniqueConstraint(name="one_reversal", fields=["parent"], condition=Q(parent__isnull=False, part="")),
 ]
 

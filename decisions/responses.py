@@ -1,5 +1,6 @@
 """A person's answer to a decision, from a page or from the API."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -9,14 +10,16 @@ from django.db.models import QuerySet
 
 from decisions import access, advice, approvals, cases, faults
 from decisions.approvals import needs_fresh_sign_in
-from decisions.batch import Batch, on_request, only_to_note
+from decisions.batch import Batch, on_request, on_requests, only_to_note
+from decisions.invariants import MAY_HAVE_A_DUPLICATE
 from decisions.models import Decision, Event, Response
 from decisions.obstacles import RELEASING, is_adjudicating, obstacle, seats_taken
 from decisions.refusals import Changed, NotAllowed, Refusal, SignInAgain, TooLate
+from decisions.sharing import Shared
 from decisions.stages import gather, record, route, undo
 from decisions.stages.propose import draft
 from decisions.states import WITH_PEOPLE, State
-from org.compiled import Compiled, Given
+from org.compiled import Compiled, Given, among
 from org.models import Person
 from policy.expressions import ExpressionError
 from policy.priorities import URGENT
@@ -45,23 +48,33 @@ class Answer:
 
 def respond(person: Person, decision_id: UUID, answer: Answer) -> Decision:
     """Records the answer and acts on it, or raises a Refusal and changes nothing. The person may see it."""
+    if answer.kind == Kind.APPROVE:
+        return _approve_together(person.id, (person, decision_id, answer))
     case = cases.with_its_case(decision_id) if answer.kind in _FOR_THE_WHOLE_CASE else None
     with on_request(decision_id, case) as (batch, decision):
-        book, earlier = batch.book(decision), batch.responses.of(decision)
-        if refusal := obstacle(person, answer.kind, decision, earlier, book, batch.now) or _flaw(
-            batch, decision, answer
-        ):
-            raise refusal
-        faults.reach("respond.checked")
-        response = Response.by(person, decision, answer.kind, answer.channel, answer.reason, batch.now)
-        response.adjudicates = is_adjudicating(person, decision, earlier, book)
-        if answer.kind == Kind.APPROVE and not response.adjudicates:
-            authority = access.approves_as(person, decision, book, seats_taken(decision, earlier, book))
-            response.on_behalf_of = None if authority == person else authority
-        if not decision.closed:
-            batch.note(decision, f"response.{answer.kind}", answer.reason, by=person)
-        batch.responses.add(decision, response)
-        _act(batch, decision, response, answer.params)
+        return _take(batch, person, decision, answer)
+
+
+@Shared
+def _approve_together(requests: Sequence[tuple[Person, UUID, Answer]]) -> list[Decision]:
+    with on_requests([decision_id for _, decision_id, _ in requests]) as batch:
+        return [_take(batch, person, batch.decisions[key], answer) for person, key, answer in requests]
+
+
+def _take(batch: Batch, person: Person, decision: Decision, answer: Answer) -> Decision:
+    book, earlier = batch.book(decision), batch.responses.of(decision)
+    if refusal := obstacle(person, answer.kind, decision, earlier, book, batch.now) or _flaw(batch, decision, answer):
+        raise refusal
+    faults.reach("respond.checked")
+    response = Response.by(person, decision, answer.kind, answer.channel, answer.reason, batch.now)
+    response.adjudicates = is_adjudicating(person, decision, earlier, book)
+    if answer.kind == Kind.APPROVE and not response.adjudicates:
+        authority = access.approves_as(person, decision, book, seats_taken(decision, earlier, book))
+        response.on_behalf_of = None if authority == person else authority
+    if not decision.closed:
+        batch.note(decision, f"response.{answer.kind}", answer.reason, by=person)
+    batch.responses.add(decision, response)
+    _act(batch, decision, response, answer.params)
     return decision
 
 
@@ -178,7 +191,7 @@ def _edit(batch: Batch, decision: Decision, response: Response, params: dict[str
     edited.supplied, edited.cleared, edited.observed = decision.supplied, decision.cleared, decision.observed
     if edited.fingerprint == decision.fingerprint:
         raise Refusal("The edit changes nothing.")
-    if Decision.objects.filter(fingerprint=edited.fingerprint, closed_at=None).exists():
+    if Decision.objects.filter(MAY_HAVE_A_DUPLICATE, fingerprint=edited.fingerprint).exists():
         raise TooLate("The agent has already proposed exactly that, and it is still open. Answer that one.")
     batch.open(edited, by=response.person, note=response.reason)
     decision.superseded_by_id = edited.id
@@ -204,19 +217,25 @@ def _undo(batch: Batch, decision: Decision, response: Response) -> None:
 
 @Compiled
 def _openings() -> QuerySet[Event, Any]:
-    seen = Event.objects.filter(decision=Given("decision"), kind="packet.opened", person=Given("person"))
-    return seen.filter(note=Given("digest")).values_list("id")
+    seen = Event.objects.filter(among("decision", "decisions"), kind="packet.opened", person=Given("person"))
+    return seen.values_list("decision", "note")
 
 
 def open_packet(person: Person, decision: Decision) -> None:
     """Notes that a reviewer is looking, and has a worker read the world again. It decides nothing."""
-    if decision.state not in WITH_PEOPLE:
-        return
-    with only_to_note(decision.id) as (batch, locked):
-        if locked.state not in WITH_PEOPLE:
-            return
-        if not _openings(decision=locked.id, person=person.id, digest=locked.digest):
-            batch.note(locked, "packet.opened", locked.digest, by=person)
-        if not locked.lease:
-            batch.wait(locked, batch.now)
-    decision.next_action_at, decision.lease = locked.next_action_at, locked.lease
+    if decision.state in WITH_PEOPLE:
+        locked = _open_together(person.id, (person, decision.id))
+        decision.next_action_at, decision.lease = locked.next_action_at, locked.lease
+
+
+@Shared
+def _open_together(requests: Sequence[tuple[Person, UUID]]) -> list[Decision]:
+    person, ids = requests[0][0], [decision_id for _, decision_id in requests]
+    with only_to_note(ids) as batch:
+        seen = set(_openings(decisions=batch.decisions, person=person.id))
+        for decision in (each for each in batch.decisions.values() if each.state in WITH_PEOPLE):
+            if (decision.id, decision.digest) not in seen:
+                batch.note(decision, "packet.opened", decision.digest, by=person)
+            if not decision.lease:
+                batch.wait(decision, batch.now)
+    return [batch.decisions[each] for each in ids]

@@ -3,6 +3,7 @@
 from typing import Any
 
 from decisions.batch import Batch
+from decisions.invariants import MAY_HAVE_A_DUPLICATE
 from decisions.models import Decision
 from decisions.stages.observe import ask_of
 from decisions.stages.propose import draft
@@ -45,7 +46,7 @@ def redraft_without_credit(batch: Batch, decision: Decision, after: list[str]) -
 def open_unless_there(batch: Batch, beside: Decision, proposal: dict[str, Any], **fields: Any) -> Decision | None:
     fresh = draft(beside.agent, proposal | {"case": beside.case}, **fields)
     is_in_batch = any(each.fingerprint == fresh.fingerprint for each in batch.decisions.values())
-    if is_in_batch or Decision.objects.filter(fingerprint=fresh.fingerprint, closed_at=None).exists():
+    if is_in_batch or Decision.objects.filter(MAY_HAVE_A_DUPLICATE, fingerprint=fresh.fingerprint).exists():
         return None
     batch.open(fresh)
     return fresh

@@ -20,6 +20,8 @@ from urllib3.util import wait_for_read
 TRUSTED_FOR_S = 1
 MOST_PREPARED = 256
 FEW = 2
+FIRST_REPLAN, LONGEST_BETWEEN_REPLANS = 256, 4_096  # in statements
+_FAILED = psycopg.pq.TransactionStatus.INERROR
 _TIMESTAMP = psycopg.postgres.types["timestamptz"].oid
 # Django's own is in Python, so that it can set a zone. The connection's is already UTC.
 _read_timestamp: Any = psycopg.adapters.get_loader(_TIMESTAMP, psycopg.pq.Format.TEXT)
@@ -29,13 +31,61 @@ Row = TypeVar("Row")
 
 def preparing_cursor(kind: type[psycopg.Cursor[Any]] = psycopg.Cursor) -> CursorWrapper:
     """Like `connection.cursor()`, but a statement that comes again is kept parsed, and planned, on the server."""
+    database = _ready_database()
+    return _wrapped(database, _new_cursor(database, kind))
+
+
+def _ready_database() -> Any:
     database: Any = connections[DEFAULT_DB_ALIAS]  # each use of the `connection` proxy would look it up again
     if not database.health_check_done or database.connection is None:
         _check_health(database)
+    if (kept := getattr(database, "kept", None)) is None or kept.connection is not database.connection:
+        kept = database.kept = _Kept(database.connection)
+    with database.wrap_database_errors:
+        kept.count_a_statement()
+    return database
+
+
+def _new_cursor(database: Any, kind: type[psycopg.Cursor[Any]]) -> psycopg.Cursor[Any]:
     with database.wrap_database_errors:
         cursor = kind(database.connection)
     cursor.adapters.register_loader(_TIMESTAMP, _read_timestamp)
+    return cursor
+
+
+def _wrapped(database: Any, cursor: psycopg.Cursor[Any]) -> CursorWrapper:
     return (database.make_debug_cursor if database.queries_logged else database.make_cursor)(cursor)
+
+
+class _Kept:
+    """What one connection keeps between statements."""
+
+    def __init__(self, connection: psycopg.Connection[Any]) -> None:
+        self.connection = connection
+        self.cursors: dict[str, tuple[str, psycopg.Cursor[Any]]] = {}
+        self._statements, self._replans_at = 0, FIRST_REPLAN
+
+    def count_a_statement(self) -> None:
+        """A plan made for a small table scans it, and Postgres takes a minute to notice that it has grown."""
+        self._statements += 1
+        if self._statements >= self._replans_at and self.connection.info.transaction_status != _FAILED:
+            self._replans_at += min(self._statements, LONGEST_BETWEEN_REPLANS)
+            self.connection.execute("DISCARD PLANS", prepare=False)
+
+
+def _fetch(sql: str, params: list[Any]) -> list[Any]:
+    """A cursor that is given the very same text again keeps its loaders, which take longer to set up than to use."""
+    database = _ready_database()
+    cursors = database.kept.cursors
+    if sql not in cursors:
+        if len(cursors) >= MOST_PREPARED:
+            cursors.clear()
+        cursors[sql] = sql, _new_cursor(database, psycopg.RawCursor)
+    sql, cursor = cursors[sql]
+    _wrapped(database, cursor).execute(sql, params)
+    rows = cursor.fetchall()
+    cursor.pgresult.clear()
+    return rows
 
 
 def _check_health(database: Any) -> None:
@@ -97,9 +147,7 @@ class Compiled(Generic[Row]):
                     sql, params = sql.replace(any_of, f"IN (${place + 1}{more})"), params + others
                 else:
                     params[place] = as_array(several)
-        with preparing_cursor(psycopg.RawCursor) as cursor:
-            cursor.execute(sql, params)
-            return make(cursor.fetchall())
+        return make(_fetch(sql, params))
 
     @cached_property
     def _plan(self) -> tuple[str, list[str], Callable[[list[Any]], list[Any]]] | None:
@@ -119,14 +167,16 @@ class Compiled(Generic[Row]):
 
 
 def as_array(values: Collection[Any]) -> list[Any] | str:
-    """psycopg writes a list item by item in Python. Ids need no quoting, so they go as the array's text."""
+    """psycopg writes a list item by item in Python. Ids and text go as the array's own text."""
     if all(type(each) is UUID for each in values):
         return "{" + ",".join([f"{each.int:032x}" for each in values]) + "}"
+    if all(type(each) is str for each in values):
+        return '{"' + '","'.join([each.replace("\\", "\\\\").replace('"', '\\"') for each in values]) + '"}'
     return list(values)
 
 
 def _is_several(value: Any) -> bool:
-    return isinstance(value, Collection) and not isinstance(value, str)
+    return hasattr(value, "__len__") and not isinstance(value, str)
 
 
 def _model_maker(compiler: Any) -> Callable[[Any], Any]:

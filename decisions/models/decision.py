@@ -121,7 +121,7 @@ class Decision(QuickModel):
             ),
             models.Index(name="decision_case", fields=["tenant", "case", "-id"], condition=~Q(case="")),
             models.Index(name="decision_asked_about", fields=["tenant", "target", "-id"], condition=Q(asked=True)),
-            GinIndex(name="decision_dependents", fields=["after"], condition=Q(closed_at=None) & ~Q(after=[])),
+            GinIndex(name="decision_dependents", fields=["after"], condition=~Q(after=[])),
         ]
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 from uuid import UUID
 
@@ -10,9 +11,11 @@ from psycopg.errors import DeadlockDetected, UniqueViolation
 
 from decisions import faults, veils, wakeups
 from decisions.batch import Batch
+from decisions.invariants import MAY_HAVE_A_DUPLICATE
 from decisions.models import Decision, ProposalKey
 from decisions.overload import Load
 from decisions.refusals import KeyReused, Refusal
+from decisions.sharing import Shared
 from org.compiled import Compiled, Given, among
 from org.models import Agent
 from policy import store
@@ -20,7 +23,7 @@ from receipts.canonical import digest
 
 RACES_ALLOWED = 5
 _KEYS = ProposalKey.objects.filter(among("key", "keys"), agent=Given("agent"))
-_DUPLICATES = Decision.objects.filter(among("fingerprint", "fingerprints"), closed_at=None)
+_DUPLICATES = Decision.objects.filter(among("fingerprint", "fingerprints"), MAY_HAVE_A_DUPLICATE)
 _used_keys, _still_open = Compiled(lambda: _KEYS.select_related("decision")), Compiled(_DUPLICATES.all)
 # Nearly every proposal is new, and this says so in one narrow statement.
 _seen = Compiled(lambda: _KEYS.values_list("decision").union(_DUPLICATES.values_list("id"), all=True))
@@ -34,6 +37,7 @@ class Accepted:
 
 # These may differ each time that one proposal is sent.
 OF_THE_CALL = ("claim_id", "observed")
+Keyed = Sequence[tuple[str, dict[str, Any]]]
 Claiming = Callable[[Batch, Decision, str], None]
 
 
@@ -57,13 +61,22 @@ def draft(agent: Agent, proposal: dict[str, Any], **fields: Any) -> Decision:
     )
 
 
-def propose(
-    agent: Agent, proposals: Sequence[tuple[str, dict[str, Any]]], claiming: Claiming | None = None
-) -> list[Accepted | Refusal]:
+def propose(agent: Agent, proposals: Keyed, claiming: Claiming | None = None) -> list[Accepted | Refusal]:
     """Takes (idempotency key, proposal) pairs, and answers each in order.
 
     `claiming` is given each new one that has a `claim_id`, before the commit.
     """
+    return _propose_together((agent.id, agent.tenant.stamp, claiming), (agent, proposals, claiming))
+
+
+@Shared
+def _propose_together(requests: Sequence[tuple[Agent, Keyed, Claiming | None]]) -> list[list[Accepted | Refusal]]:
+    agent, _, claiming = requests[0]
+    answers = iter(_despite_races(agent, [each for _, proposals, _ in requests for each in proposals], claiming))
+    return [list(islice(answers, len(proposals))) for _, proposals, _ in requests]
+
+
+def _despite_races(agent: Agent, proposals: Keyed, claiming: Claiming | None) -> list[Accepted | Refusal]:
     for _ in range(RACES_ALLOWED):
         try:
             return _store(agent, proposals, claiming)
@@ -75,9 +88,7 @@ def propose(
 
 
 @transaction.atomic
-def _store(
-    agent: Agent, proposals: Sequence[tuple[str, dict[str, Any]]], claiming: Claiming | None
-) -> list[Accepted | Refusal]:
+def _store(agent: Agent, proposals: Keyed, claiming: Claiming | None) -> list[Accepted | Refusal]:
     drafts = [draft(agent, proposal) for _, proposal in proposals]
     given = {form: key for key, _ in proposals for form in (key, veils.spent(agent.id, key))}
     wanted = {"agent": agent.id, "keys": given, "fingerprints": [each.fingerprint for each in drafts]}

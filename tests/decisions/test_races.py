@@ -9,6 +9,7 @@ from django.db import connection
 from decisions import batch, faults, holds, turns
 from decisions.engine import Engine
 from decisions.models import Attempt, Decision, Response
+from decisions.sharing import Shared
 from policy import store
 from tests.support.desk import fresh
 from tests.support.provider import Fault
@@ -98,6 +99,8 @@ def test_two_reviewers_approve_at_once_and_one_is_told_so(desk, monkeypatch, gua
 def test_the_same_proposal_under_two_keys_is_one_decision(desk, monkeypatch, drop_constraint, guarded):
     body = {"action": "script.run", "params": {"name": "x"}, "intent": "Run it."}
     desk.token("bot")
+    # As in two web processes.
+    monkeypatch.setattr(Shared, "__call__", lambda shared, likeness, item: shared._alone(item))
     if not guarded:
         drop_constraint(Decision, "one_open_duplicate")
 
