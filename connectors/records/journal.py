@@ -55,9 +55,13 @@ class Author:
 def writing(tenant_id: UUID) -> Iterator[None]:
     """One transaction, with no other write beside it. So versions commit in the order of their numbers."""
     with transaction.atomic():
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(hashtext('records'), hashtext(%s))", [str(tenant_id)])
+        lock(tenant_id)
         yield
+
+
+def lock(tenant_id: UUID) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('records'), hashtext(%s))", [str(tenant_id)])
 
 
 def made_with(tenant_id: UUID, key: str) -> RecordChange | None:

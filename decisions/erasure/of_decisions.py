@@ -2,28 +2,44 @@
 
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from decisions.erasure import matters, tables
 from decisions.erasure.changes import ERASED, STRUCK_OUT, Changes
 from decisions.erasure.matters import Matter
 from decisions.erasure.scope import Scope, first_of, window
 from decisions.erasure.whom import Whom
-from decisions.models import Decision, Dispute, Event, Precheck, ProposalKey, Undelivered
+from decisions.models import Decision, Event, Precheck, ProposalKey, Undelivered
 
 KIND, NOUN, EVENT = "decision", "Decisions", "values.erased"
 _SAID = ("params", "intent", "case", "target", "proposal")
+# With no lease, the result of a read that is still out is dropped.
+_LEFT_ALONE = {"next_action_at": None, "lease": None}
 
 
 def step(scope: Scope, changes: Changes, cursor: str) -> str:
     whom, rows = scope.whom, Decision.objects.filter(tenant=scope.tenant, erased_at=None)
-    keys = window(rows if whom else _past(rows, scope), cursor)
-    if whom is None:
-        taken, cursor = first_of(set(keys), keys)
-        for matter in matters.load(scope, KIND, Decision, taken):
-            _erase(scope, changes, matter)
-        return cursor
+    if whom:
+        return _of_whom(scope, changes, whom, window(rows, cursor))
+    keys = window(_past(rows, scope), cursor)
+    taken, cursor = first_of(set(keys), keys)
+    for matter in matters.load(scope, KIND, Decision, taken):
+        _erase(scope, changes, matter)
+    return cursor
 
+
+def catch_up(scope: Scope, changes: Changes, cursor: str) -> str:
+    """Takes in what has come to name them meanwhile, such as the edit of a decision that the first pass waited for."""
+    assert scope.whom
+    rows = Decision.objects.filter(tenant=scope.tenant, erased_at=None)
+    lately = rows.filter(Q(closed_at=None) | Q(closed_at__gte=scope.since)).exclude(struck_at__gte=scope.since)
+    onward = _of_whom(scope, changes, scope.whom, window(lately, cursor))
+    # One of those may itself have been edited while this waited for its lock, so the stretch is read again.
+    return (cursor or str(UUID(int=0))) if changes.counts else onward
+
+
+def _of_whom(scope: Scope, changes: Changes, whom: Whom, keys: list[UUID]) -> str:
+    rows = Decision.objects.filter(tenant=scope.tenant, erased_at=None)
     asked = rows.filter(pk__in=keys, request__person__in=whom.members, subject="")
     whole: set[UUID] = set(asked.values_list("pk", flat=True))
     taken, cursor = first_of(whole | matters.that_may_name(scope, whom, KIND, keys), keys)
@@ -43,7 +59,7 @@ def _past(rows: QuerySet[Decision], scope: Scope) -> QuerySet[Decision]:
     """Old enough, and with nothing left that could still need its values."""
     being_undone = Decision.objects.filter(tenant=scope.tenant, closed_at=None, parent__isnull=False).values("parent")
     old = rows.filter(closed_at__lt=scope.before, next_action_at=None)
-    old = old.exclude(disputes__state=Dispute.State.OPEN)
+    old = old.exclude(pk__in=scope.disputed)
     return old.exclude(undo_until__gt=scope.since).exclude(pk__in=being_undone)
 
 
@@ -64,7 +80,7 @@ def _erase(scope: Scope, changes: Changes, matter: Matter) -> None:
         changes.obstacles += obstacles
     else:
         matter.erase(changes)
-        changes.update(Decision, matter.row, {"precheck_id": None, "amount": 0, "next_action_at": None})
+        changes.update(Decision, matter.row, {"precheck_id": None, "amount": 0, **_LEFT_ALONE})
         changes.events.append(Event(decision_id=matter.id, at=changes.now, kind=EVENT))
     changes.counts[NOUN, ERASED] += bool(scope.whom) or not obstacles
 
@@ -84,6 +100,6 @@ def _strike(scope: Scope, changes: Changes, matter: Matter, whom: Whom) -> None:
         changes.update(Decision, row, {column: veil for column, veil in veils.items() if veil or column != "target"})
     if is_in_proposal or whom.is_in([row["supplied"], list(matter.snapshots.values()), prechecks]):
         # Its pre-checks would now give another answer, and its outcome can no longer be looked for.
-        changes.update(Decision, row, {"next_action_at": None, "undo_until": None})
+        changes.update(Decision, row, {"undo_until": None, **_LEFT_ALONE})
         for each in prechecks:
             changes.update(Precheck, each, {"inputs": {"struck": True} | whom.strike(each["inputs"])})

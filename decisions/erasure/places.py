@@ -34,6 +34,7 @@ class Place:
     alone: Q = field(default_factory=Q)
     whose: tuple[str, ...] = ()  # columns that say whom it is about: by a Person's id, or text that identifies them
     aged: str = ""  # the time from which retention counts. Blank: it is kept
+    is_disputable: bool = False
 
     deleted: bool | Callable[[Row], bool] = False  # instead of blanked
     records: tuple[str, ...] = ()  # columns that quote other systems, in which they may have an entry

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 
@@ -24,9 +25,12 @@ class Scope:
     held: list[Whom]
     since: datetime
     is_preview: bool
+    disputed: set[UUID]  # facts and decisions that retention leaves
 
     def locked(self, rows: QuerySet[Any]) -> QuerySet[Any]:
-        return rows.order_by("pk") if self.is_preview else rows.order_by("pk").select_for_update(of=["self"])
+        """Not their keys: whoever adds a row that refers to one may already hold the chain, which this waits for."""
+        rows = rows.order_by("pk")
+        return rows if self.is_preview else rows.select_for_update(of=["self"], no_key=True)
 
 
 def window(rows: QuerySet[Any], cursor: str) -> list[Any]:

@@ -9,6 +9,8 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
+from connectors.records import journal
+from decisions.disputes import contested
 from decisions.erasure import legal_holds, of_decisions, of_runs, sweeping
 from decisions.erasure.changes import ERASED, Changes, Obstacle
 from decisions.erasure.places import Catalogue
@@ -45,8 +47,10 @@ def advance(job_id: UUID, catalogue: Catalogue) -> bool:
         legal_holds.lock(tenant_id)
     if (job := jobs.first()) is None:
         return False
+    if job.days and job.phase != "snapshots":
+        journal.lock(job.tenant_id)  # so that no dispute is opened during the step
     now = timezone.now()
-    scope, changes = _scope(job, catalogue), Changes(job, now)
+    scope, changes = _scope(job, catalogue, now), Changes(job, now)
     phases = _phases(scope)
     name = job.phase if job.phase in phases else next(iter(phases))
     if not scope.is_preview and (stoppers := stopping(job, is_thorough=name in ("decisions", "account"))):
@@ -98,11 +102,12 @@ def _wait(job: Erasure, obstacles: list[Obstacle], now: datetime) -> bool:
     return False
 
 
-def _scope(job: Erasure, catalogue: Catalogue) -> Scope:
+def _scope(job: Erasure, catalogue: Catalogue, now: datetime) -> Scope:
     whom = Whom(**job.whom) if job.whom else None
     before = job.started_at - timedelta(days=job.days) if job.days else None
     held = [each for each in legal_holds.people(job.tenant) if not (whom and legal_holds.is_same(each, whom))]
-    return Scope(job.tenant, catalogue, whom, before, held, job.started_at, is_preview=job.state == State.COUNTING)
+    disputed = set() if whom else contested.ids(job.tenant_id, now)
+    return Scope(job.tenant, catalogue, whom, before, held, job.started_at, job.state == State.COUNTING, disputed)
 
 
 def _phases(scope: Scope) -> dict[str, Phase]:
@@ -112,6 +117,7 @@ def _phases(scope: Scope) -> dict[str, Phase]:
         "runs": of_runs.step,
         **{place.model._meta.label: partial(sweeping.rows_of, place) for place in alone},
         "receipts": sweeping.sealed_values,
+        **({"latest decisions": of_decisions.catch_up} if scope.whom and not scope.is_preview else {}),
         **({} if scope.is_preview else {"snapshots": sweeping.snapshots}),
         **({"account": _account} if scope.whom else {}),
     }

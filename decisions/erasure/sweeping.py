@@ -4,7 +4,7 @@ from datetime import timedelta
 from secrets import token_hex
 from typing import Any
 
-from django.db.models import F, Func, Q, QuerySet, TextField, Value
+from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Cast
 from django.db.models.lookups import IRegex
 
@@ -13,7 +13,7 @@ from decisions.erasure.matters import is_only_about
 from decisions.erasure.places import STRUCK, Place
 from decisions.erasure.scope import HELD, WINDOW, Scope, first_of, window
 from decisions.erasure.whom import Whom, digests_in
-from decisions.models import Snapshot
+from decisions.models import Decision, Snapshot
 from policy import store
 from receipts.models import ChainHead, Disclosure
 
@@ -36,6 +36,7 @@ def rows_of(place: Place, scope: Scope, changes: Changes, cursor: str) -> str:
     if whom is None:
         fixed = {column: blank for column, blank in place.blanks.items() if blank is not STRUCK and not callable(blank)}
         rows = rows.filter(**{f"{place.aged}__lt": scope.before}).exclude(**{} if place.deleted else fixed)
+        rows = rows.exclude(pk__in=scope.disputed) if place.is_disputable else rows
     if not (keys := window(rows, cursor)):
         return ""
     found = rows.filter(place.may_name(whom), pk__in=keys).values_list("pk", flat=True) if whom else keys
@@ -61,12 +62,15 @@ def sealed_values(scope: Scope, changes: Changes, cursor: str) -> str:
     values = Disclosure.objects.filter(receipt__tenant=scope.tenant, receipt__seq__range=(after + 1, after + WINDOW))
     # Those of a decision or a run have gone its way, unless they were added after it was erased.
     of_a_matter = Q(IRegex(Cast("about", TextField()), "[{,](decision|run):[0-9a-f-]{36}"))
-    is_dealt_with = whom and not scope.is_preview
-    values = values.exclude(of_a_matter, Q(receipt__sealed_at__gte=scope.since) if is_dealt_with else Q())
+    if whom and not scope.is_preview:
+        passed = Decision.objects.filter(pk=OuterRef("receipt__ref")).exclude(erased_at=None, struck_at=None)
+        of_a_matter &= Q(~Exists(passed), receipt__sealed_at__gte=scope.since)
+    values = values.exclude(of_a_matter)
     if whom:
         values = values.filter(Q(value__iregex=whom.sieve) | Q(IRegex(Cast("about", TextField()), whom.sieve)))
     else:
         values = values.filter(receipt__kind__in=AGEING, receipt__sealed_at__lt=scope.before)
+        values = values.exclude(receipt__ref__in=scope.disputed)
     for value in values:
         if whom and not whom.is_in([value.about, value.value]):
             continue

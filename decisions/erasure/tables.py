@@ -191,7 +191,7 @@ _OF_PEOPLE = (
         {"text": SAID, "source": GONE, "retraction_note": "", "written_by": STRUCK, "withheld": True},
         plain="key retraction_key",
         noun="Facts",
-        alone=~Q(disputes__state=models.Dispute.State.OPEN),
+        is_disputable=True,
         whose=("person_id",),
         aged="written_at",
     ),

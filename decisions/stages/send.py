@@ -74,7 +74,9 @@ def record_results(batch: Batch, results: Results) -> None:
         if attempt.reported:
             continue
         was_awaited = not attempt.outcome
-        end(batch, attempt, sent.written, reported=True)
+        # What comes back after an erasure may name the person again.
+        is_erased = decision.erased_at or decision.struck_at
+        end(batch, attempt, Written(sent.written.outcome, "") if is_erased else sent.written, reported=True)
         if not was_awaited:
             arrived_late(batch, decision, attempt)
         elif attempt.outcome in ACCEPTED:
