@@ -97,10 +97,10 @@ def viewer_of(request: HttpRequest) -> Viewer | None:
 
 
 def chosen_membership(request: HttpRequest) -> Person | None:
-    """The one chosen in the session, else the first that is open, else the first."""
+    """The one chosen in the session, else the oldest, which no other tenant's admin can change by adding them."""
     people = all_memberships(request)
     chosen = [person for person in people if str(person.tenant_id) == request.session.get(CHOSEN_TENANT)]
-    return next(iter(chosen or memberships(request) or people), None)
+    return min(chosen or people, key=lambda person: person.joined_at, default=None)
 
 
 def memberships(request: HttpRequest) -> list[Person]:

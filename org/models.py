@@ -7,6 +7,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower
+from django.utils import timezone as clock
 
 from org.quick import QuickModel
 
@@ -78,6 +79,7 @@ class Person(QuickModel):
     manager = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="reports")
     timezone = models.CharField(max_length=64, blank=True)  # blank: the tenant's
     active = models.BooleanField(default=True)
+    joined_at = models.DateTimeField(default=clock.now)  # or last came back
     # Who may answer for them while they are away.
     stand_in = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="stands_in_for")
     away_from = models.DateTimeField(null=True, blank=True)

@@ -50,6 +50,7 @@ def _upsert_people(rows: list[dict[str, Any]]) -> None:
     table, blank = Person._meta.db_table, Person()
     defaults = {field.attname: getattr(blank, field.attname) for field in Person._meta.concrete_fields}
     changes = ", ".join(f'"{column}" = excluded."{column}"' for column in MATCHED)
+    changes += f", joined_at = CASE WHEN {table}.active THEN {table}.joined_at ELSE excluded.joined_at END"
     with connection.cursor() as cursor:
         cursor.execute(
             f"INSERT INTO {table} SELECT * FROM json_populate_recordset(NULL::{table}, %s)"

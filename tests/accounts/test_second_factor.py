@@ -153,7 +153,9 @@ def test_an_open_tenant_is_no_way_into_a_closed_one(desk):
     Tenant.objects.update(require_mfa=True)
     other = make_person(make_tenant("zenith"), lead.email, roles=["owner"])
     client = desk.browser("lead")
+    assert client.get("/inbox").url.startswith("/second-factor")  # joining another has not moved them
 
+    client.post("/tenant", {"tenant": other.tenant_id})
     assert client.get("/inbox").status_code == 200
     for path in (f"/decisions/{decision.id}", f"/decisions/{decision.id}/watch"):
         assertContains(client.get(path), "asks for a second factor", status_code=404)

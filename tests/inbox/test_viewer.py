@@ -2,6 +2,7 @@ import pytest
 from django.utils import timezone
 from pytest_django.asserts import assertContains, assertNotContains
 
+from org import roster
 from org.models import Login, Person
 from tests.org.people import make_person, make_tenant
 
@@ -39,6 +40,18 @@ def test_a_persons_own_zone_wins(client):
     Person.objects.update(timezone="Europe/Paris")
 
     assert whoami(client) == "acme 13:00"
+
+
+def test_being_added_to_another_tenant_never_changes_where_one_lands(client, ada):
+    entry = {"email": ada.email, "name": "Ada", "roles": [], "groups": [], "team": None, "manager": None}
+    first_by_name, entries = make_tenant("aaa"), [entry | {"timezone": None}]
+    roster.match_people(first_by_name, entries)
+    assert whoami(client) == "acme 07:00"
+
+    roster.match_people(first_by_name, [])
+    first_by_name.people.update(joined_at="2001-01-01T00:00Z")
+    roster.match_people(first_by_name, entries)
+    assert whoami(client) == "acme 07:00"
 
 
 def test_a_role_counts_only_in_its_own_tenant(client, at_globex):
