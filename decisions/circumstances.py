@@ -80,7 +80,8 @@ class Records:
         shared = self._shared_curves.get(action.family)
         is_agents, requested_by = not decision.parent_id, self._requests.person_behind(decision)
         return Circumstances(
-            floor=str(decision.policy_class) or "AUTONOMOUS",
+            # Whoever asked was promised a person's decision, even if the rule's `when` turns out not to hold.
+            floor="HUMAN_ONLY" if requested_by else str(decision.policy_class) or "AUTONOMOUS",
             is_first=not decision.digest and not decision.editors,
             admitted=decision.admitted,
             asked=decision.asked,

@@ -103,3 +103,14 @@ def test_the_gates_reviewers_never_see_it_even_while_its_facts_cannot_be_read(de
     _, packet = desk.refund(order=order, action="order.raise_pay", requested_by_human=ask(desk))
 
     assert (packet.state, desk.call("colleague", "GET", f"/decisions/{packet.id}").status_code) == ("deferred", 404)
+
+
+def test_a_request_gets_its_packet_even_if_the_rules_condition_does_not_hold(desk):
+    desk.file["rules"][-1]["when"] = "amount > 1000000"
+    desk.grant("order.refund")
+
+    order, packet = prepare(desk, ask(desk))
+
+    assert (packet.state, packet.assignee, packet.gate) == ("packet_prepared", desk.email("lead"), "")
+    assert (desk.call("bot", "GET", "/requests").json(), desk.shop.requests(order)) == ({"requests": []}, [])
+    assert desk.refund(action="order.raise_pay")[1].state == "awaiting_human"
