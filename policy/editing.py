@@ -16,7 +16,7 @@ from policy.definitions import Gate
 from policy.diff import Change, diff
 from policy.mistakes import BadFile, Mistake
 from policy.tenant_file import applying, reading
-from policy.tenant_file.current import current_file
+from policy.tenant_file.current import UNREADABLE, current_file, left_out
 from policy.tenant_file.schema import PersonEntry, TenantFile
 
 
@@ -32,6 +32,8 @@ def edit(person: Person, change: Callable[[dict[str, Any]], None], *, now: datet
         before = current_file(tenant)
         change(document := before.as_document())
         document["tenant"]["slug"] = tenant.slug
+        if lost := [each.name for each in left_out(tenant, before) if each.name not in document["connections"]]:
+            raise BadFile([Mistake((), UNREADABLE.format(name=name)) for name in lost], document)
         _clear_moved_secrets(before, document)
         after = reading.parse(document)
         if mistakes := list(overreach(person, before, after)):

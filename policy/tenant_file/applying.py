@@ -14,7 +14,7 @@ from policy import store
 from policy.activation import activate
 from policy.diff import Change, diff
 from policy.models import Activation
-from policy.tenant_file.current import current_file
+from policy.tenant_file.current import current_file, left_out
 from policy.tenant_file.schema import TenantFile
 
 
@@ -62,9 +62,11 @@ def _plan(tenant: Tenant | None, outline: dict[str, Any]) -> tuple[Plan, dict[st
     empty: dict[str, Any] = {section: {} for section in outline}
     if tenant is None:
         return Plan(diff(empty, outline), []), empty
-    standing = current_file(tenant).outline()
+    current = current_file(tenant)
+    standing = current.outline()
     files = Activation.objects.filter(tenant=tenant).exclude(file=None).order_by("-revision")
     last_file = empty | (files.values_list("file", flat=True).first() or {})
     changes = diff(standing, outline)
-    in_browser = diff(last_file, standing)
+    unreadable = {("connections", each.name) for each in left_out(tenant, current)}
+    in_browser = [made for made in diff(last_file, standing) if made.path not in unreadable]
     return Plan(changes, [made for made in in_browser if any(map(made.overlaps, changes))]), last_file

@@ -11,6 +11,11 @@ from org.models import Tenant
 from policy import store
 from policy.tenant_file.schema import AgentEntry, PersonEntry, TenantEntry, TenantFile
 
+UNREADABLE = (
+    "None of this install's keys opens the secrets of the connection {name}."
+    " The operator can restore the old key, or apply a tenant file that has them."
+)
+
 
 def current_file(tenant: Tenant) -> TenantFile:
     book = store.current(tenant)
@@ -47,6 +52,13 @@ def current_file(tenant: Tenant) -> TenantFile:
         standing=book.standing,
         budgets=book.budgets,
         notifications=book.notifications,
+    )
+
+
+def left_out(tenant: Tenant, file: TenantFile) -> list[Connection]:
+    """The connections that `current_file` lacks, since none of the install's keys opens their secrets."""
+    return list(
+        Connection.objects.filter(tenant=tenant, active=True).exclude(name__in=file.connections).order_by("name")
     )
 
 

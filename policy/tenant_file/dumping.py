@@ -5,12 +5,16 @@ from typing import Any
 
 from pydantic import SecretStr
 
+from connectors import kinds
+from connectors.models import Connection
 from org.models import Tenant
 from policy import yaml_text
 from policy.models import Signature
-from policy.tenant_file.current import current_file
+from policy.tenant_file.current import current_file, left_out
 from policy.tenant_file.reading import EXPANDED_SECTIONS
 from receipts.canonical import digest
+
+LOST = "No key opens the secrets of {name}. Take out those that it never had, and put back any `headers` or `env`."
 
 
 def dump(tenant: Tenant) -> str:
@@ -18,15 +22,27 @@ def dump(tenant: Tenant) -> str:
     file = current_file(tenant)
     document = file.as_document()
     _keep_only_attested_signers(tenant, document["standing"])
+    unreadable, addresses = left_out(tenant, file), {name: each.address for name, each in file.connections.items()}
+    for connection in unreadable:
+        document["connections"][connection.name], addresses[connection.name] = _with_every_secret(connection)
     for name in EXPANDED_SECTIONS:
         document[name] = _escaped(document[name])
     variables: list[str] = []
     for name, entry in document["connections"].items():
-        scope = [tenant.slug, entry["kind"], file.connections[name].address]
+        scope = [tenant.slug, entry["kind"], addresses[name]]
         document["connections"][name] = _with_placeholders(entry, (name,), scope, variables)
     heading = ["Set these to the connections' secrets before `sayso apply`:", *variables] if variables else []
+    heading += [LOST.format(name=each.name) for each in unreadable]
     sections = (yaml_text.dumps({name: section}) for name, section in document.items() if section)
     return "".join(f"# {line}\n" for line in heading) + "\n".join(sections)
+
+
+def _with_every_secret(connection: Connection) -> tuple[dict[str, Any], str]:
+    """Its entry and its address. Which secrets it had is as lost as their values."""
+    model = kinds.named(connection.kind).settings
+    single = (name for name in sorted(model.secret_fields) if not model.model_fields[name].default_factory)
+    entry = {"kind": connection.kind, **connection.settings, **dict.fromkeys(single, SecretStr(""))}
+    return entry, model.model_construct(**entry).address
 
 
 def _keep_only_attested_signers(tenant: Tenant, authorizations: list[dict[str, Any]]) -> None:

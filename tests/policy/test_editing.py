@@ -1,6 +1,9 @@
 """Changes made in the browser have none of the operator's powers."""
 
+import re
+
 import pytest
+from cryptography.fernet import Fernet
 from django.db import transaction
 from django.utils import timezone
 
@@ -8,6 +11,7 @@ from connectors import registry
 from connectors.models import Connection
 from policy import editing, store
 from policy.mistakes import BadFile
+from tests.erasure.conftest import sayso
 
 
 @pytest.fixture
@@ -79,3 +83,20 @@ def test_an_admin_cannot_lift_the_limit_of_their_own_group(desk, edit):
     assert edit(lambda file: file["gates"]["desk"].update(limits={"leads": 50}))
     with pytest.raises(BadFile, match="someone else must raise"):
         edit(lambda file: file["gates"]["desk"].update(limits={}))
+
+
+def test_a_connection_whose_key_is_lost_is_never_left_out(desk, edit, monkeypatch, tmp_path):
+    desk.apply(connections={"chat": {"kind": "slack", "token": "xoxb-1"}})
+    Connection.objects.filter(name="chat").update(secrets=Fernet(Fernet.generate_key()).encrypt(b"{}").decode())
+
+    with pytest.raises(BadFile, match="secrets of the connection chat"):
+        edit(lambda file: file["tenant"].update(name="Acme Ltd"))
+    assert "secrets of the connection chat" in desk.browser("admin").get("/admin/connections", follow=True).text
+
+    (path := tmp_path / "acme.yaml").write_text(dumped := sayso("dump", "acme"))
+    for variable in re.findall(r"\$\{(\w+)\}", dumped):
+        monkeypatch.setenv(variable, "new")
+    sayso("apply", str(path))
+
+    assert "# No key opens the secrets of chat." in dumped
+    assert registry.load_settings(Connection.objects.get(name="chat", active=True)).token.get_secret_value() == "new"

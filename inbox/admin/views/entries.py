@@ -21,14 +21,17 @@ from org.access import Permission, may
 from org.models import Person
 from policy.mistakes import BadFile
 from policy.tenant_file.checks import cautions_for
-from policy.tenant_file.current import current_file
+from policy.tenant_file.current import UNREADABLE, current_file, left_out
 from policy.tenant_file.schema import TenantFile
 
 
 @require_safe
 def listing(request: HttpRequest, person: Person, section: Section) -> HttpResponse:
     assert section.table
-    whole, search = section.table(current_file(person.tenant)), request.GET.get("q", "").strip()
+    file = current_file(person.tenant)
+    whole, search = section.table(file), request.GET.get("q", "").strip()
+    if section is sections.CONNECTIONS:
+        warn(request, *(UNREADABLE.format(name=each.name) for each in left_out(person.tenant, file)))
     page = page_of(request, whole.containing(search).rows)
     context = {"section": section, "whole": whole, "page": page, "search": search}
     return TemplateResponse(request, "admin/listing.html", context)
