@@ -20,7 +20,8 @@ def go_on(tab, task):
 
 def answer(tab, button, then):
     """By its id, since the other panel of a pair is named too once it has refreshed itself."""
-    panel = tab.locator("#" + tab.locator("[data-named]").get_attribute("id"))
+    named = tab.locator("[data-named]", has=tab.get_by_role("button", name=button))  # the last one may still be up
+    panel = tab.locator("#" + named.get_attribute("id"))
     panel.get_by_role("button", name=button).click()
     expect(panel).to_contain_text(then)
 

@@ -246,6 +246,21 @@ def test_the_clients_wheel_verifies_with_no_django_and_no_server(folder, tmp_pat
     assert "The export is intact. Receipts: 4." in finished.stdout
 
 
+def test_the_servers_wheel_verifies_and_has_the_verifier_in_the_client_that_it_hands_out(tmp_path):
+    released = Path(__file__).parent / "format_1"
+    [wheel] = WheelBuilder(str(Path(__file__).parents[2])).build(directory=str(tmp_path), versions=["standard"])
+    for place, module in ((wheel, "config.cli"), (f"{wheel}/config/_sdk", "sayso_verifier.__main__")):
+        program = (
+            f"import sys; sys.path.insert(0, {place!r}); sys.modules['django'] = None; import {module} as start;"
+            " start.main(); print([each for name, each in sys.modules.items() if name.endswith('verifier.chain')])"
+        )
+        arguments = ["verify"] * (place == wheel) + [released, "--key", released / "public-key.txt"]
+
+        finished = subprocess.run([sys.executable, "-I", "-c", program, *arguments], capture_output=True, text=True)
+
+        assert "The export is intact." in finished.stdout and wheel in finished.stdout, finished.stderr
+
+
 def test_an_export_from_the_first_release_still_verifies(verify):
     released = Path(__file__).parent / "format_1"
 
