@@ -9,6 +9,7 @@ from urllib.parse import quote
 from policy.expressions import AT_WRITE, READING_BACK, STRING_LITERAL, Expression, ExpressionError, Scope, expression
 
 LONGEST_PATH = 8_000
+_STRAY_PERCENT = re.compile("%(?![0-9A-Fa-f]{2})")  # a value after it could finish the escape, as `2F`
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +26,7 @@ class PathTemplate:
         outline = "".join(part if isinstance(part, str) else "{}" for part in self.parts)
         path = "".join(filled)
         for shape, segment in zip(_segments(outline), _segments(path), strict=True):
-            if "{}" in shape and segment in ("", ".", ".."):
+            if "{}" in shape and segment.replace("%2e", ".").replace("%2E", ".") in ("", ".", ".."):
                 raise ExpressionError(f'a part of `{self.source}` would be "{segment}", which names no record')
         if len(path) > LONGEST_PATH:
             raise ExpressionError(f"`{self.source}` would be longer than {LONGEST_PATH:,} characters")
@@ -69,7 +70,7 @@ def path_template(source: str, compiled: Callable[[str], Expression] = _of_an_ac
         literal, brace, rest = rest.partition("{")
         if "}" in literal or "#" in literal:
             raise ExpressionError('"}" and "#" cannot stand in a path; write %7D or %23')
-        parts.append(quote(literal, safe="/?&=%:@!$'()*+,;[]"))
+        parts.append(quote(_STRAY_PERCENT.sub("%25", literal), safe="/?&=%:@!$'()*+,;[]"))
         if brace:
             end = _closing_brace(rest)
             parts.append(compiled(rest[:end]))

@@ -5,11 +5,10 @@ from typing import Any
 
 import orjson
 from ruamel.yaml import YAML
-from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.constructor import ConstructorError, SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.events import AliasEvent
 from ruamel.yaml.representer import SafeRepresenter
-from ruamel.yaml.scanner import Scanner
+from ruamel.yaml.scanner import Scanner, ScannerError
 
 from policy import ijson
 
@@ -17,16 +16,36 @@ _TOO_DEEP = f"nested more than {ijson.DEEPEST} deep"
 
 
 class _Scanner(Scanner):
-    """Its look ahead costs the square of the open brackets, which is seconds by the time the parser sees them."""
-
     def fetch_flow_collection_start(self, TokenClass: Any, to_push: str) -> None:
+        """Its look ahead costs the square of the open brackets, which is seconds by the time the parser sees them."""
         if self.flow_level > ijson.DEEPEST:
             raise ijson.UnfitJSON(_TOO_DEEP)
         super().fetch_flow_collection_start(TokenClass, to_push)
 
+    def fetch_tag(self) -> None:
+        """YAML would drop the `!` of `when: ! params.urgent` without a word, and so turn the condition round."""
+        if self.reader.peek(1) != "!":
+            raise ScannerError(None, None, "put quotes around a value that starts with `!`", self.reader.get_mark())
+        super().fetch_tag()
+
+
+class _ScannerOfNoAliases(_Scanner):
+    def fetch_alias(self) -> None:
+        raise ijson.UnfitJSON("write each value out, with no `*alias`")
+
 
 class _Constructor(SafeConstructor):
     """Leaves dates as text, as JSON does."""
+
+    def flatten_mapping(self, node: Any) -> None:
+        """Beside a `<<`, the library would let the last of two equal keys win."""
+        seen = set()
+        written = () if node.merge else node.value  # one that is merged twice has been flattened already
+        for key in (key for key, _ in written if isinstance(key.value, str)):
+            if key.value in seen:
+                raise ConstructorError(None, None, f'found duplicate key "{key.value}"', key.start_mark)
+            seen.add(key.value)
+        super().flatten_mapping(node)
 
 
 class _Representer(SafeRepresenter):
@@ -39,18 +58,12 @@ _Constructor.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.cons
 _Representer.add_representer(str, _Representer.represent_text)
 
 
-def _parser() -> YAML:
-    parser = YAML(typ="safe", pure=True)
-    parser.Scanner, parser.Constructor = _Scanner, _Constructor
-    return parser
-
-
 def loads(text: str, *, aliases: bool = True) -> Any:
     """Raises UnfitJSON. With `aliases`, a few lines can stand for gigabytes, so only the operator gets them."""
+    parser = YAML(typ="safe", pure=True)
+    parser.Scanner, parser.Constructor = _Scanner if aliases else _ScannerOfNoAliases, _Constructor
     try:
-        if not aliases and any(isinstance(event, AliasEvent) for event in _parser().parse(text)):
-            raise ijson.UnfitJSON("write each value out, with no `*alias`")
-        value = _parser().load(text)
+        value = parser.load(text)
     except ijson.UnfitJSON:
         raise
     except MarkedYAMLError as error:
