@@ -103,6 +103,12 @@ class Connector(Protocol):
         """Sends once. It never retries and never follows a redirect."""
 
 
+@runtime_checkable
+class Rehearses(Protocol):
+    def rehearse(self, request: Request) -> Written:
+        """What `write` would answer now. It changes nothing."""
+
+
 @dataclass(frozen=True)
 class Effect:
     id: str  # the provider's

@@ -78,7 +78,7 @@ def recompute(tenant: Tenant, rows: QuerySet[Precheck]) -> Iterator[tuple[Preche
     """Each stored pre-check, with how today's answer from the same inputs differs from it."""
     for stored in load(tenant, rows, "result"):
         again = precheck.run(stored.book, stored.ask, stored.world, stored.row.at, stored.known).as_json()
-        then = {name: value for name, value in stored.row.result.items() if name != "preview"}
+        then = {name: value for name, value in stored.row.result.items() if name not in ("preview", "dry_run")}
         yield stored.row, [] if then == again else diff(then, again)
 
 

@@ -11,7 +11,7 @@ from uuid import UUID
 
 from connectors.interface import Request
 from connectors.mcp.tools import call_of
-from policy.definitions import ActionDefinition
+from policy.definitions import ActionDefinition, Write
 from policy.expressions import AT_WRITE, Scope, expression
 from policy.paths import path_template
 from policy.schemas import limited_steps, validator_for
@@ -22,6 +22,11 @@ MOST_ERRORS = 5
 
 def matches(name: str, globs: tuple[str, ...] | list[str]) -> bool:
     return any(fnmatchcase(name, glob) for glob in globs)
+
+
+def request_of(write: Write, values: Scope) -> Request:
+    body = expression(write.body, AT_WRITE).value(values) if write.body else None
+    return Request(write.method, path_template(write.path).render(values), body)
 
 
 @dataclass(frozen=True)
@@ -84,10 +89,7 @@ class Action:
         write = self.definition.write
         if tool := self.definition.tool:
             return call_of(tool, self.definition.tool_digest, expression("params").value(values))
-        if write is None:
-            return None
-        body = expression(write.body, AT_WRITE).value(values) if write.body else None
-        return Request(write.method, path_template(write.path).render(values), body)
+        return request_of(write, values) if write else None
 
     def lookup_path(self, values: Scope) -> str | None:
         lookup = self.definition.lookup

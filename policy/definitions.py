@@ -151,6 +151,7 @@ class ActionDefinition(Definition):
     tool: Label | None = None  # of an MCP server, in place of `write`
     tool_digest: Annotated[str, made_of("[0-9a-f]{32}", "32 hex digits, as `sayso tools` shows it")] | None = None
     each: Each | None = None  # likewise
+    dry_run: Write | None = None  # at a path where the provider only says what the write would do
     lookup: Lookup | None = None
     read_back: dict[Identifier, str] = {}
     expect: tuple[Cel, ...] = ()

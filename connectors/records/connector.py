@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from copy import copy
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Annotated, Any, Self, TypeVar
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.utils import timezone
 from pydantic import Field, StringConstraints
@@ -100,6 +102,14 @@ class RecordsConnector(RoutedConnector[Visit]):
 
     def write(self, request: Request, *, key: str) -> Written:
         return self.writing(lambda talk: self._write_once(talk, request), key=key)
+
+    def rehearse(self, request: Request) -> Written:
+        def and_take_back(talk: Visit) -> Written:
+            written = self._write_once(talk, request)
+            transaction.set_rollback(True)
+            return replace(written, reply=None)  # its ids and versions will never exist
+
+        return self.writing(and_take_back, key=str(uuid4()))
 
     def _write_once(self, talk: Visit, request: Request) -> Written:
         asked = digest([request.method, request.path, request.body])

@@ -49,6 +49,7 @@ class BearerToken(BaseAuthentication):
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         actor = tokens.authenticate(secret.strip(), now=timezone.now()) if scheme.lower() == "bearer" else None
         if actor is None:
+            rate.admit_unproven(request.META.get("REMOTE_ADDR", ""), request.META.get("HTTP_X_FORWARDED_FOR", ""))
             _note_if_revoked(secret.strip())
             raise Unauthenticated("Send `Authorization: Bearer TOKEN`, with a token that is not revoked or expired.")
         return actor, None

@@ -32,7 +32,7 @@ MEANINGS = {
     500: "Sayso failed. The operator's log has the cause.",
     503: "The database, or the provider of a read, did not answer. Send the same request again.",
 }
-ON_EVERY_ROUTE = (401, 405, 500, 503)
+ON_EVERY_ROUTE = (401, 405, 429, 500, 503)
 HEADERS = {
     401: ("WWW-Authenticate", "string", "`Bearer`."),
     405: ("Allow", "string", "The methods that it takes."),

@@ -8,7 +8,7 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 
 from decisions import access, asking, cooperative, looking, reading, registering, responses, reveals, switching
-from decisions.api import for_people, shapes
+from decisions.api import for_people, rate, shapes
 from decisions.api.base import NotFound, Route, json_body, refusal_as_problem, reply, shaped
 from decisions.api.openapi import answers, query
 from decisions.api.render import as_json, grant_of, in_full, is_worth_waiting_for
@@ -164,6 +164,7 @@ class Read(Route):
     )
     def get(self, request: Request, decision_id: UUID) -> HttpResponse:
         """Read a decision. With `wait`, the answer comes when it is your turn or its `version` is no longer `since`."""
+        rate.admit_poll((self.actor.id, decision_id))
         decision = _find(self.actor, decision_id)
         asked = shaped(
             shapes.Wait, {name: text for name, text in request.query_params.items() if name in shapes.Wait.model_fields}

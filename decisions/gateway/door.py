@@ -104,6 +104,7 @@ def _admit(scope: Message, only: str | None) -> Agent:
     scheme, _, secret = headers.get("authorization", "").partition(" ")
     actor = tokens.authenticate(secret.strip(), now=timezone.now()) if scheme.lower() == "bearer" else None
     if actor is None:
+        rate.admit_unproven((scope.get("client") or [""])[0], headers.get("x-forwarded-for", ""))
         raise Unauthenticated("Send `Authorization: Bearer TOKEN`, with an agent's token that is not revoked.")
     if not isinstance(actor, Agent):
         raise NotAllowed("This takes an agent's token.")

@@ -6,6 +6,7 @@ from connectors import kinds, registry
 from connectors.events import MESSAGE, Delivery, Heard, Listener, Reply
 from connectors.models import Connection
 from connectors.vault import SecretsUnreadable
+from decisions.api import rate
 from decisions.batch import for_tenant
 from decisions.models import Noticed
 from decisions.refusals import Refusal
@@ -30,6 +31,7 @@ def take(slug: str, name: str, delivery: Delivery) -> Reply:
         raise Unsigned("The signature is missing, wrong or too old.")
     if isinstance(heard, Reply):
         return heard
+    rate.admit_event(connection.pk)
     occasion = _occasion(name, heard, delivery)
     tenant_id = connection.tenant_id
     with for_tenant(tenant_id) as batch:

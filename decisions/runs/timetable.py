@@ -12,12 +12,13 @@ from decisions.logs import without_message
 from decisions.models import Decision, Escalation, Noticed, Run, Timetable
 from decisions.runs import alerts, starting
 from decisions.turns import DATABASE_TROUBLE
-from org.models import Tenant
+from org.models import Agent, Tenant
 from policy.models import Activation
 from policy.routines.cadence import latest_tick, tick_after
 from policy.routines.definitions import Trigger
 from policy.routines.occasions import Occasion
 from policy.rulebook import Rulebook
+from receipts.chain import Entry
 
 ESCALATIONS_AT_ONCE = 100
 TIES = ("follows", "holding_for", "redrafted_from")  # in a proposal of Sayso's own, to the decision that led to it
@@ -79,6 +80,15 @@ def _follow_cadences(batch: Batch, book: Rulebook, table: Timetable, changed_at:
 
 
 def _tick(batch: Batch, book: Rulebook, name: str, trigger: Trigger, due: datetime, latest: datetime) -> None:
+    def missed(first: datetime, cause: str, why: str, run_id: UUID | None = None) -> None:
+        summary = f"{name} missed its run of {book.local_time(first)}. {why}".strip()
+        alerts.tell(batch, book, name, Escalation.Kind.MISSED_CADENCE, name, summary, run_id=run_id)
+        # One item on /attention stands for many misses, and can be dismissed. The chain keeps each.
+        agent = {"id": str(Agent.objects.get(tenant=book.tenant_id, name=name).id), "name": name}
+        ticks = {"cadence": trigger.cadence, "first_due": due.isoformat(), "last_due": latest.isoformat()}
+        body = {"agent": agent, **ticks, "cause": cause, "run_id": str(run_id) if run_id else None}
+        batch.addenda.append(Entry(book.tenant_id, "cadence.skip", body))
+
     assert trigger.cadence
     occasion = Occasion(
         "cadence", f"{trigger.cadence} at {latest.isoformat()}", latest.isoformat(), type=trigger.cadence
@@ -86,21 +96,16 @@ def _tick(batch: Batch, book: Rulebook, name: str, trigger: Trigger, due: dateti
     before = starting.not_yet_acting(book, name).filter(kind="cadence")
     earlier = next((run for run in before if run.trigger["type"] == trigger.cadence), None)
     if earlier:
-        missed(batch, book, name, latest, f"The run before it is not finished. {earlier.reason}", run_id=earlier.id)
+        missed(latest, "overlap", f"The run before it is not finished. {earlier.reason}", earlier.id)
         return
     try:
         runs = starting.announce(batch, book, occasion, [name])
     except starting.Backlog as backlog:
-        missed(batch, book, name, latest, str(backlog))
+        missed(latest, "backlog", str(backlog))
         return
     if latest > due or batch.now - due > trigger.grace:
         why = "No worker was running." + (" It runs now, once." if runs else "")
-        missed(batch, book, name, due, why, run_id=runs[0].id if runs else None)
-
-
-def missed(batch: Batch, book: Rulebook, name: str, due: datetime, why: str, run_id: UUID | None = None) -> None:
-    summary = f"{name} missed its run of {book.local_time(due)}. {why}".strip()
-    alerts.tell(batch, book, name, Escalation.Kind.MISSED_CADENCE, name, summary, run_id=run_id)
+        missed(due, "no_worker", why, runs[0].id if runs else None)
 
 
 def _follow_escalations(batch: Batch, book: Rulebook, since: datetime) -> None:

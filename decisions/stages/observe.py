@@ -32,6 +32,7 @@ class Observation:
     started_at: datetime = field(default_factory=timezone.now)
     ended_at: datetime = field(default_factory=timezone.now)
     retry_at: datetime | None = None  # when nothing was read, on account of a breaker, a quota or the provider's limit
+    dry_run: dict[str, Any] | None = None
 
     def snapshots(self, tenant_id: UUID) -> list[Snapshot]:
         return [

@@ -11,6 +11,7 @@ from decisions import privacy, rationing
 from decisions.batch import Batch, Results
 from decisions.circumstances import Records
 from decisions.models import Decision, Escalation, Precheck
+from decisions.stages import dry_run
 from decisions.stages.observe import Observation, as_reported, ask_of, observe
 from decisions.states import State
 from policy import precheck, verdict
@@ -68,9 +69,15 @@ def read_with(
 def reader(batch: Batch, decision: Decision) -> Reader | None:
     ask = ask_of(decision)
     action = validate(batch.book(decision), ask)
-    if isinstance(action, Action) and action.definition.reads:
-        return partial(observe, decision.tenant_id, action, ask, batch.connector(decision, action))
-    return None
+    if not isinstance(action, Action) or not (action.definition.reads or action.definition.dry_run):
+        return None
+    connector = batch.connector(decision, action)
+    is_for_people = (
+        decision.asked or decision.state == State.HOLDING or not batch.book(decision).may_run_alone(action.name)
+    )
+    if is_for_people and dry_run.is_possible(decision, action, connector):
+        return partial(dry_run.observe_and_try, decision.tenant_id, action, ask, connector)
+    return partial(observe, decision.tenant_id, action, ask, connector)
 
 
 def check(batch: Batch, observed: Results) -> Iterator[Checked]:
@@ -150,6 +157,8 @@ def store(batch: Batch, checked: Checked) -> Precheck:
         },
         result=result.as_json() | {"preview": checked.preview},
     )
+    if checked.observation.dry_run:
+        row.result["dry_run"] = checked.observation.dry_run
     batch.prechecks.add(decision, row)
     return row
 
@@ -164,6 +173,7 @@ def is_news(batch: Batch, checked: Checked) -> bool:
     return (
         then != now
         or last.result.get("review", {}) != result.review
+        or dry_run.is_news(last.result.get("dry_run"), checked.observation.dry_run)
         or _contents(last.sources) != _contents(checked.observation.sources)
     )
 

@@ -151,6 +151,7 @@ def _action(batch: "Batch", decision: Decision) -> dict[str, Any] | None:
             },
         },
         "fresh_for_s": written.fresh_for.total_seconds(),
+        "redactions": written.sensitive,
     }
 
 

@@ -20,6 +20,7 @@ KINDS = ADDENDA | {
     EXPORT: "Receipts exported",
     "activation": "A set-up came into force",
     "data.access": "Records given to an agent",
+    "cadence.skip": "A scheduled run was missed",
     "memory.write": "A fact noted about someone",
     "erasure": "Personal values erased",
     "restatement": "A value sealed again, without someone who was erased",

@@ -179,6 +179,17 @@ class Packet:
             for row in self.values.differences(self.checked.get("preview", []))
         ]
 
+    @property
+    def dry_run_detail(self) -> str:
+        return self.mask.text(self.checked["dry_run"]["detail"])
+
+    @cached_property
+    def dry_run_reply(self) -> list[Field]:
+        if not (reply := self.checked.get("dry_run", {}).get("reply")):
+            return []
+        self.mask.learn(reply, ["dry_run"])
+        return self.values.record("dry_run", reply)
+
     @cached_property
     def effects(self) -> list[Difference]:
         return self.values.effects(self.decision.verification.get("changes", []))

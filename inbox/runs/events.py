@@ -8,7 +8,8 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from connectors.events import Delivery
-from decisions.refusals import Refusal
+from decisions.api import rate
+from decisions.refusals import Overloaded, Refusal
 from decisions.runs import hearing
 
 PLAIN = "text/plain; charset=utf-8"
@@ -29,7 +30,12 @@ def receive(request: HttpRequest, slug: str, connection: str) -> HttpResponse:
     url = address(slug, connection) + (f"?{query}" if query else "")
     headers = {name.lower(): value for name, value in request.headers.items()}
     try:
-        reply = hearing.take(slug, connection, Delivery(url, headers, body, timezone.now()))
+        try:
+            reply = hearing.take(slug, connection, Delivery(url, headers, body, timezone.now()))
+        except hearing.Unsigned:
+            rate.admit_unproven(request.META.get("REMOTE_ADDR", ""), headers.get("x-forwarded-for", ""))
+            raise
     except Refusal as refusal:
-        return HttpResponse(str(refusal), PLAIN, status=refusal.status)
+        later = {"Retry-After": str(refusal.retry_after_s)} if isinstance(refusal, Overloaded) else {}
+        return HttpResponse(str(refusal), PLAIN, status=refusal.status, headers=later)
     return HttpResponse(reply.text, PLAIN)

@@ -11,7 +11,7 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-from policy.definitions import ActionDefinition
+from policy.definitions import ActionDefinition, Write
 from policy.expressions import (
     AFTER_WRITE,
     ANY_NAME,
@@ -49,7 +49,7 @@ def action_mistakes(action: ActionDefinition, file: TenantFile) -> Iterator[Mist
         yield from _path(("read_back", name), path, action, earlier=action.reads, names=READING_BACK)
     yield from route_mistakes(action, file)
     yield from sequel_mistakes(action, file)
-    for key, part in (("write", action.write), ("lookup", action.lookup)):
+    for key, part in (("write", action.write), ("dry_run", action.dry_run), ("lookup", action.lookup)):
         if part:
             yield from _path((key, "path"), part.path, action, earlier=action.reads)
 
@@ -94,8 +94,28 @@ def _references(action: ActionDefinition, file: TenantFile) -> Iterator[Mistake]
     for index, path in enumerate(action.may_change or ()):
         if (name := path.partition(".")[0]) not in (*action.reads, "*"):
             yield Mistake(("may_change", index), unknown("read", name, action.reads))
+    if action.dry_run:
+        yield from _as_a_dry_run(action, action.dry_run, file)
     if action.lookup and "key" not in action.lookup.path:
         yield Mistake(("lookup", "path"), "it must use `{key}`, or another write could pass for this one")
+
+
+def _as_a_dry_run(action: ActionDefinition, dry_run: Write, file: TenantFile) -> Iterator[Mistake]:
+    settings = file.connections.get(action.connection or "")
+    if not (action.write and settings and settings.kind == "http"):
+        yield Mistake(("dry_run",), "this needs a `write`, on a connection of the kind `http`")
+    writes = [each.write for each in file.actions.values() if each.write and each.connection == action.connection]
+    if _outline(dry_run.path) in {_outline(each.path) for each in writes}:
+        why = "a provider that ignored the difference would act with nobody's approval"
+        yield Mistake(("dry_run", "path"), f"it needs a path that no `write` has, before any `?`: {why}")
+
+
+def _outline(path: str) -> str:
+    try:
+        parts = path_template(path).parts
+    except ExpressionError:  # which is reported where the path is checked
+        return path
+    return "".join(part if isinstance(part, str) else "{}" for part in parts).partition("?")[0].rstrip("/")
 
 
 def _as_a_tool(action: ActionDefinition) -> Iterator[Mistake]:
@@ -194,6 +214,8 @@ def _expressions(
         yield ("expect", index), source, AFTER_WRITE, bool
     if action.write:
         yield ("write", "body"), action.write.body, AT_WRITE, None
+    if action.dry_run:
+        yield ("dry_run", "body"), action.dry_run.body, AT_WRITE, None
     if action.compensator:
         yield ("compensator", "params"), action.compensator.params, ANY_NAME, dict
     yield ("tags",), action.tags, BEFORE_WRITE, None

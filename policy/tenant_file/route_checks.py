@@ -21,8 +21,9 @@ def route_mistakes(action: ActionDefinition, file: TenantFile) -> Iterator[Mista
             yield from _mistakes((key, name), READ, path, action.connection, file)
     for name in action.read_back.keys() & action.reads.keys():
         yield Mistake(("read_back", name), "one of `reads` has this name")
-    if action.write:
-        yield from _mistakes(("write", "path"), action.write.method, action.write.path, action.connection, file)
+    for key, write in (("write", action.write), ("dry_run", action.dry_run)):
+        if write:
+            yield from _mistakes((key, "path"), write.method, write.path, action.connection, file)
     if action.lookup:
         yield from _mistakes(("lookup", "path"), LOOK_UP, action.lookup.path, action.connection, file)
 

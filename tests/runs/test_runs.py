@@ -6,6 +6,7 @@ from django.utils import timezone
 from decisions.models import DataAccess, Decision, Escalation, Run, Snapshot
 from decisions.runs import replaying
 from receipts.models import Receipt
+from receipts.reading import opened
 from tests.runs.conftest import WATCHER, tagging
 from tests.support.provider import Fault
 from tests.support.runs import deliver, post_event, proposed_by, run_now
@@ -72,6 +73,13 @@ def test_a_cadence_proposes_once_for_each_signal_and_names_its_run_on_the_receip
     missed = Escalation.objects.get()
     assert (missed.kind, missed.level, missed.addressee) == ("missed_cadence", "E1", desk.email("lead"))
     assert "missed its run of 09:00 UTC on 5 Mar" in desk.browser("lead").get("/attention").text
+    skip = opened(Receipt.objects.get(kind="cadence.skip"))
+    assert (skip["cause"], skip["first_due"], skip["run_id"]) == (
+        "no_worker",
+        "2031-03-05T09:00:00+00:00",
+        str(latest().id),
+    )
+    assert "A scheduled run was missed" in desk.browser("auditor").get(f"/audit/receipts/{skip['receipt_id']}").text
 
     define(playbook=[{"signal": "stall", "steps": [tagging('"other"')]}])
     desk.shop.orders["list"], calls = {"open": []}, len(desk.shop.fake.calls)
@@ -209,6 +217,7 @@ def test_a_run_that_cannot_read_is_given_up_and_the_next_tick_is_missed(desk, de
     desk.shop.unreadable.add("list")
     desk.wait(hours=2, steps=2)
     assert Run.objects.count() == 1 and "is not finished" in Escalation.objects.get(kind="missed_cadence").summary
+    assert opened(Receipt.objects.get(kind="cadence.skip"))["cause"] == "overlap"
 
     desk.wait(days=1)
     assert Run.objects.earliest("id").state == "failed"

@@ -106,6 +106,11 @@ class _Shop(WebFake):
     def read(self, call, shelf, name):
         return self._provider._read([shelf, name])
 
+    @route("POST", "/quotes/{order_id}")
+    def quote(self, call, order_id):
+        order = self._provider.orders[order_id]
+        return Reply(200, {"fee": call.json["cents"] // 100, "note": order["note"]})
+
     @route("POST", "/orders/{order_id}/{verb}")
     def write(self, call, order_id, verb):
         if order_id not in self._provider.orders or verb not in ("refunds", "replies", "tag", "untag"):

@@ -1,6 +1,8 @@
 import json
+from hashlib import sha256
 
 import pytest
+import rfc8785
 from django.utils import timezone
 
 from connectors.fakes.wire import Reply
@@ -80,6 +82,7 @@ def test_a_model_reads_and_proposes_and_its_cost_is_sealed_and_charged_once(desk
     assert (on_receipt["id"], on_receipt["tokens"], on_receipt["cost"]) == ("small-1", 2_400, 8)
     assert sealed["model"].items() <= on_receipt.items()
     assert sealed["details"]["prompt_hash"] == on_receipt["prompt_hash"]
+    assert sha256(rfc8785.dumps(sealed["details"])).hexdigest() == on_receipt["reasoning_digest"]
 
 
 def test_what_passes_a_bound_or_cannot_be_stored_is_denied_with_a_receipt(desk, model, ask):

@@ -23,6 +23,7 @@ from policy import store
 from policy.actions import matches
 from policy.rulebook import Rulebook
 from policy.thinking import Thinking
+from receipts.canonical import digest
 from receipts.chain import Entry, Personal
 
 
@@ -63,7 +64,8 @@ def think(
         facts |= spending.charge(batch, chat.spent)
         prompt_hash = sha256(quoted(prompt).encode()).hexdigest()
         said = ending._asdict() if isinstance(ending, Ending) else {"failure": ending.reason}
-        entry = _entry(agent, run_id, subject, facts, {"prompt_hash": prompt_hash, "reads": toolbox.used, **said})
+        reasoning = {"prompt_hash": prompt_hash, "reads": toolbox.used, **said}
+        entry = _entry(agent, run_id, subject, facts, reasoning)
         if chat.spent or isinstance(ending, Ending):
             batch.addenda.append(entry)
     if isinstance(ending, Unreadable):
@@ -74,7 +76,7 @@ def think(
         actions=[action.name for action in actions],
         max_proposals=thinking.max_proposals,
         reads=toolbox.used,
-        model=facts | {"prompt_hash": prompt_hash, "receipt_id": str(entry.id)},
+        model=facts | {"prompt_hash": prompt_hash, "reasoning_digest": digest(reasoning), "receipt_id": str(entry.id)},
     )
 
 

@@ -40,6 +40,7 @@ class ActionForm(EntryForm):
     write__method = fields.Choice("Method", blank="None", choices={m: m for m in ("POST", "PUT", "PATCH", "DELETE")})
     write__path = fields.Code("Path", "Each `{…}` is CEL.", example="/orders/{params.order_id}/refunds")
     write__body = fields.Code("Body", "CEL.", example="params")
+    dry_run = fields.Mapping("Dry run", "Optional. `method`, `path` and `body` of a request that only simulates it.")
     each = fields.Mapping("For each recipient", "For a group message: `of`, `action`, `params` and `correction`.")
     lookup__path = fields.Code("Lookup path", "Optional. Finds a write whose reply was lost.", example="/effects/{key}")
     lookup__settles = fields.Span("A write shows there within", example="5 minutes")
@@ -100,8 +101,8 @@ class ActionForm(EntryForm):
         ),
         Panel(
             "How it runs",
-            "connection tool write__method write__path write__body each lookup__path lookup__settles "
-            "report_within purpose",
+            "connection tool write__method write__path write__body dry_run each lookup__path "
+            "lookup__settles report_within purpose",
             folded=True,
         ),
         Panel("Before it runs", "reads depends_on fresh_for require evidence", folded=True),
