@@ -6,6 +6,9 @@ from celery import Celery
 from celery.signals import task_prerun
 from django.db import close_old_connections
 
+# The sender's clock says when a message expires, and a worker's whether it has. They may be 10 seconds apart.
+SOON_STALE_S = 15
+
 # Celery's own Django support reconnects to the database for every task.
 app = Celery("sayso", fixups=[])
 # The current app is per thread, and requests publish from many.
@@ -28,10 +31,10 @@ app.conf.update(
     imports=["config.ticking"],
     beat_scheduler="celery.beat:Scheduler",
     beat_schedule={
-        "tick": {"task": "config.tick", "schedule": 1, "options": {"expires": 5}},
-        "calibrate": {"task": "decisions.calibrate", "schedule": 15, "options": {"expires": 15}},
+        "tick": {"task": "config.tick", "schedule": 1, "options": {"expires": SOON_STALE_S}},
+        "calibrate": {"task": "decisions.calibrate", "schedule": 15, "options": {"expires": SOON_STALE_S}},
         "disputes": {"task": "decisions.disputes", "schedule": 60, "options": {"expires": 60}},
-        "check_providers": {"task": "decisions.check_providers", "schedule": 10, "options": {"expires": 10}},
+        "check_providers": {"task": "decisions.check_providers", "schedule": 10, "options": {"expires": SOON_STALE_S}},
         "checkpoint": {"task": "receipts.checkpoint", "schedule": 300, "options": {"expires": 300}},
     },
 )

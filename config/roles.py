@@ -41,12 +41,21 @@ def worker() -> None:
 
     collect_garbage_less()
     django.setup()
+    _mind_the_other_machines()
     app.autodiscover_tasks(["inbox", "decisions", "receipts"])
     _take_on_helpers()
     keep_what_is_loaded()
     # The pool is threads and the messages are JSON, so Celery's warning about root does not apply.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     app.worker_main(["--quiet", "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"])
+
+
+def _mind_the_other_machines() -> None:
+    from config import stalls
+    from decisions.clock import clock
+
+    stalls.end_after(stalls.WORKER_S)
+    clock.is_watched = True
 
 
 def _take_on_helpers() -> None:
@@ -70,6 +79,7 @@ def helper() -> None:
 
     collect_garbage_less()
     django.setup()
+    _mind_the_other_machines()
     helpers.serve()
 
 

@@ -6,6 +6,8 @@ from math import inf
 from celery import current_app, shared_task
 from django.db import Error, connection
 
+from config.celery import SOON_STALE_S
+
 # Seconds between starts, when busy and when idle. While nothing is written, only the clock can make work due.
 JOBS = {
     "decisions.sweep": (1, 4),
@@ -51,4 +53,4 @@ def last_write() -> str | None:
 @shared_task(name="config.tick")
 def tick() -> None:
     for name in _pace.due(last_write(), time.monotonic()):
-        current_app.send_task(name, expires=5, ignore_result=True)
+        current_app.send_task(name, expires=SOON_STALE_S, ignore_result=True)

@@ -10,6 +10,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from django.db import connection
 
 from decisions.batch import LEASE
+from decisions.clock import clock
 from decisions.turns import DATABASE_TROUBLE
 
 RENEW_EVERY_S = LEASE.total_seconds() / 3
@@ -117,6 +118,8 @@ class Loop(Generic[J]):
     def _despite_the_database(work: Any, *arguments: Any) -> bool:
         """Says whether it went through."""
         try:
+            if not clock.is_right():
+                return False
             work(*arguments)
         except DATABASE_TROUBLE as error:
             log.warning("A transaction failed with %s, so nothing was sent on its account.", type(error).__name__)

@@ -55,6 +55,12 @@ class Listener:
     def __init__(self) -> None:
         self._waiters: dict[str, set[asyncio.Event]] = defaultdict(set)
         self._task: asyncio.Task[None] | None = None
+        self.is_ending = False
+
+    def end_waits(self) -> None:
+        """The process is stopping, so whoever waits is to be answered now."""
+        self.is_ending = True
+        self._wake(list(self._waiters))
 
     @contextmanager
     def watching(self, decision_id: UUID | str) -> Iterator[asyncio.Event]:

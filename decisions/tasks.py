@@ -7,6 +7,7 @@ from celery import shared_task
 from celery.signals import worker_ready, worker_shutdown, worker_shutting_down
 
 from decisions import calibration, pacing, pulse, wakeups
+from decisions.clock import clock
 from decisions.disputes.actions import attend_to_overdue
 from decisions.engine import Engine, Waker
 from decisions.gateway import refreshing
@@ -34,8 +35,9 @@ def wake() -> None:
 
 @shared_task(name="decisions.sweep")
 def sweep() -> None:
-    pulse.beat()
-    engine.wake()
+    if clock.is_right():
+        pulse.beat()
+        engine.wake()
 
 
 @shared_task(name="decisions.run_agents")

@@ -54,11 +54,11 @@ class Api:
             gone = asyncio.ensure_future(receive())
             gone.add_done_callback(lambda _: moved.set())
             try:
-                while answer.patience_s:
+                while answer.patience_s and not listener.is_ending:
                     with suppress(TimeoutError):
                         async with asyncio.timeout_at(ends_at):
                             await moved.wait()
-                    if gone.done() or not moved.is_set():
+                    if gone.done() or listener.is_ending or not moved.is_set():
                         break
                     moved.clear()
                     answer = await self._ask(scope, b"")

@@ -79,7 +79,7 @@ class Gateway:
     async def _waited_for(self, outcome: Outcome, caller: Caller) -> Outcome:
         def goes_on() -> bool:
             in_time = asyncio.get_running_loop().time() < caller.waits_until
-            return outcome.is_worth_waiting_for and in_time and not caller.gone.done()
+            return outcome.is_worth_waiting_for and in_time and not (caller.gone.done() or listener.is_ending)
 
         while goes_on():
             watched = outcome.chain[-1]

@@ -12,6 +12,7 @@ from django.utils import timezone
 from connectors.interface import Connector, Found, Missing, Outcome, Reading
 from decisions import approvals, rationing, screening
 from decisions.batch import Batch, Results
+from decisions.clock import clock
 from decisions.models import Attempt, Decision, Escalation
 from decisions.stages import claim, precheck, record, send, verify
 from decisions.stages.observe import Observation, Sources, read_again
@@ -61,7 +62,7 @@ def _settles(expectation: Expectation) -> timedelta | None:
 
 
 def _look(tenant_id: UUID, connector: Connector, lookup_path: str | None, before: Sources) -> Look:
-    started_at = timezone.now()
+    started_at = clock.by_the_database(timezone.now())
     lookup = connector.look_up(lookup_path) if lookup_path else None
     return Look(started_at, lookup, read_again(tenant_id, before, connector))
 

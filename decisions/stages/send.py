@@ -12,6 +12,7 @@ from django.utils import timezone
 from connectors.interface import Connector, Outcome, Request, Written
 from decisions import faults
 from decisions.batch import Batch, Results
+from decisions.clock import clock
 from decisions.models import Attempt, Decision, Escalation
 from decisions.stages import record, verify
 from decisions.stages.precheck import Checked
@@ -92,7 +93,7 @@ def record_results(batch: Batch, results: Results) -> None:
 def end(batch: Batch, attempt: Attempt, written: Written, *, reported: bool) -> None:
     attempt.outcome, attempt.detail = written.outcome, written.detail
     attempt.status, attempt.reply, attempt.retryable = written.status, written.reply, written.retryable
-    attempt.ended_at, attempt.reported = batch.now, reported
+    attempt.ended_at, attempt.reported = clock.by_the_database(batch.now), reported
     wait = max(written.retry_after or timedelta(), timedelta(seconds=2 ** (attempt.number - 1)))
     if written.retryable and wait <= LONGEST_RETRY_WAIT:
         attempt.retry_at = batch.now + wait
