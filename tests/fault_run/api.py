@@ -55,9 +55,10 @@ class Api:
 
     def on_attention(self, cookie):
         """The ids of the decisions that the pages of /attention link to."""
-        ids = set()
-        for number in itertools.count(1):
+        ids, number = set(), 1
+        while True:
             page = self.request("GET", f"/attention?page={number}", headers={"Cookie": cookie}).data.decode()
             ids |= set(re.findall(r'href="/decisions/([0-9a-f-]{36})"', page))
-            if f"page={number + 1}" not in page:
+            number += 1
+            if f"page={number}" not in page:
                 return ids

@@ -91,7 +91,7 @@ def endings_that_the_log_contradicts(evidence):
 
 
 def work_dropped(evidence):
-    """Doing nothing would pass every other check. A write may fail, but only the agent and the reviewer call one off."""
+    """Doing nothing would pass every other check. A write may fail, but only its agent or reviewer calls one off."""
     return [
         f"{ref_of(each)} is {each['state']}: {' '.join(each['reasons'])}"
         for each in evidence.decisions
