@@ -82,17 +82,15 @@ class Search(forms.Form):
         return words & filtered & self._counted() & index.within_reach(self._person)
 
     def _indexed_word(self, word: str) -> Q:
-        named = {"action": self._titles.items(), "agent": [(name, name) for name in self._agents]}
-        marks = [
-            index.mark(facet, name)
-            for facet, names in named.items()
-            for name, title in names
-            if word.casefold() in title.casefold()
-        ]
-        found = Q(words__contains=keys) if (keys := index.keys_of(word)) else Q(pk=None)
-        with suppress(ValueError):
-            found |= Q(pk=UUID(word))
-        return found | Q(marks__overlap=marks) if marks else found
+        actions, agents = self._named_by(word)
+        found = index.having(word, actions) | _having_id(word)
+        return found | Q(marks__overlap=[index.mark("agent", name) for name in agents]) if agents else found
+
+    def _named_by(self, word: str) -> tuple[list[str], list[str]]:
+        """The actions that have it in their titles, and the agents that have it in their names."""
+        folded = word.casefold()
+        actions = [name for name, title in self._titles.items() if folded in title.casefold()]
+        return actions, [name for name in self._agents if folded in name.casefold()]
 
     def _counted(self) -> Q:
         return totals.scope(self._person) & totals.having(self.counted, self.period.days) if self.counted else Q()
@@ -108,15 +106,18 @@ class Search(forms.Form):
         return slim(found.filter(*map(self._mentions, given["q"].split()[:MOST_WORDS]))).order_by("-id")
 
     def _mentions(self, word: str) -> Q:
-        titled = [name for name, title in self._titles.items() if word.casefold() in title.casefold()]
-        written = Q(
-            *((f"{column}__icontains", word) for column in ("target", "case", "action", "intent")), _connector=Q.OR
-        )
-        shown = findable.shown(store.current(self._person.tenant), word)
-        found = Q(action__in=titled) | Q(agent__name__icontains=word) | written & shown
-        with suppress(ValueError):
-            found |= Q(id=UUID(word))
-        return found
+        """No more than `_indexed_word` finds, so that a decision's age makes no difference."""
+        actions, agents = self._named_by(word)
+        written = Q(action__in=actions)
+        if index.keys_of(word):
+            written |= findable.shown(store.current(self._person.tenant), word, whole=True)
+        return Q(agent__name__in=agents) | _having_id(word) | Q(written, erased_at=None)
+
+
+def _having_id(word: str) -> Q:
+    with suppress(ValueError):
+        return Q(pk=UUID(word))
+    return Q()
 
 
 def _covered_by(decisions: QuerySet[Decision], standing: str) -> QuerySet[Decision]:

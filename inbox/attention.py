@@ -2,24 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Case, Count, Exists, F, OuterRef, Prefetch, Q, QuerySet, TextField, When
-from django.db.models.functions import Cast
+from django.db.models import Case, Exists, F, Func, IntegerField, OuterRef, Prefetch, Q, QuerySet, TextField, When
+from django.db.models.functions import Cast, Collate
 from django.urls import reverse
-from django.utils import timezone
 
-from decisions import access, looking, reveals, settling
+from decisions import access, looking, settling
+from decisions.for_viewer import ForViewer
 from decisions.models import Attempt, Decision, Escalation
 from decisions.runs import access as run_access
 from decisions.settling import Resolution
-from decisions.snapshots import Snapshots, Sources
+from decisions.snapshots import Sources
 from inbox.addressees import names_of
 from inbox.display import times, wording
 from inbox.display.troubles import LEVELS, RESOLUTIONS, TROUBLES, Trouble
 from inbox.packets import evidence
-from inbox.packets.packet import Packet
+from inbox.packets.packet import Packet, read_together
 from inbox.packets.related import Tie
 from inbox.summaries import slim, summarize
 from org.access import Permission, may
@@ -108,10 +108,16 @@ def _is_told_by_another(items: QuerySet[Escalation]) -> Q:
     return Q(_IS_SHARED, yields)
 
 
+@ForViewer
+def _count(person: Person) -> QuerySet[Any, tuple[int]]:
+    shown_as = Case(When(_IS_SHARED, then="key"), default=Cast("id", TextField()))
+    number = Func(Collate(shown_as, "C"), template="count(DISTINCT %(expressions)s)", output_field=IntegerField())
+    return access.escalations(person).filter(settled_at=None).values_list(number)
+
+
 def count(person: Person) -> int:
     """Of `open_items`, by a plainer query, since every page shows it."""
-    shown_as = Case(When(_IS_SHARED, then="key"), default=Cast("id", TextField()))
-    return access.escalations(person).filter(settled_at=None).aggregate(n=Count(shown_as, distinct=True))["n"]
+    return _count(person)[0][0]
 
 
 def with_details(escalations: QuerySet[Escalation]) -> QuerySet[Escalation]:
@@ -125,15 +131,10 @@ def with_details(escalations: QuerySet[Escalation]) -> QuerySet[Escalation]:
 
 
 def describe(person: Person, escalations: Sequence[Escalation]) -> list[Item]:
-    packets = {each.decision.id: Packet(person, each.decision) for each in escalations if each.decision}
-    decisions = [packet.decision for packet in packets.values()]
+    decisions = list(dict.fromkeys(each.decision for each in escalations if each.decision))
     looking.note_decisions(person, decisions)
-    snapshots = Snapshots([*map(_last_known, decisions), *(packet.sources for packet in packets.values())])
-    revealed, nearby = reveals.in_force(person, decisions, timezone.now()), _open_nearby(person, decisions)
-    abouts: dict[UUID | None, About] = {}
-    for key, packet in packets.items():
-        packet.snapshots, packet.revealed_until = snapshots, revealed.get(key)  # read once for the whole page
-        abouts[key] = _about(packet, nearby)
+    packets, nearby = read_together(person, decisions, map(_last_known, decisions)), _open_nearby(person, decisions)
+    abouts: dict[UUID | None, About] = {each.decision.id: _about(each, nearby) for each in packets}
     names = names_of(person, (each.addressee for each in escalations))
     return [_item(person, each, names[each.addressee], abouts.get(each.decision_id)) for each in escalations]
 

@@ -11,6 +11,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from decisions import asking
+from decisions.for_viewer import counter
 from decisions.models import HumanRequest
 from decisions.runs import requesting
 from decisions.states import State
@@ -77,8 +78,7 @@ def _brought_to(person: Person) -> QuerySet[HumanRequest]:
     return found.exclude(packet__subject=person.email)
 
 
-def count(person: Person) -> int:
-    return _brought_to(person).filter(packet__state=State.PACKET_PREPARED, packet__closed_at=None).count()
+count = counter(lambda person: _brought_to(person).filter(packet__state=State.PACKET_PREPARED, packet__closed_at=None))
 
 
 def brought_to(person: Person) -> list[Row]:

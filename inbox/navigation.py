@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.functional import SimpleLazyObject
 
 from decisions import advice
+from decisions.for_viewer import counter
 from inbox import attention, human_requests
 from inbox.admin import draft_actions
 from inbox.audit import health
@@ -42,7 +43,7 @@ DESTINATIONS: tuple[Destination, ...] = (
     Destination("Attention", "attention", Permission.SEE_ATTENTION, attention.count),
     Destination("Activity", "activity", Permission.SEE_ACTIVITY),
     Destination("Insights", "insights", Permission.SEE_ACTIVITY),
-    Destination("Questions", "questions", None, lambda person: advice.waiting_for(person).count(), _is_an_expert),
+    Destination("Questions", "questions", None, counter(advice.waiting_for), _is_an_expert),
     Destination("Me", "me", None),
     Destination("Disputes", "disputes", None, disputes.count, disputes.has_any),
     Destination("Requests", "requests", None, human_requests.count),
@@ -133,7 +134,7 @@ def _links(request: HttpRequest) -> list[Link]:
     links = []
     for destination in open_to(viewer.person):
         url = reverse(destination.url_name)
-        counter = getattr(request, _OWN_COUNTS, {}).get(destination.url_name, destination.count)
-        count = counter(viewer.person) if counter else 0
+        count_for = getattr(request, _OWN_COUNTS, {}).get(destination.url_name, destination.count)
+        count = count_for(viewer.person) if count_for else 0
         links.append(Link(destination.label, url, count, current=f"{request.path}/".startswith(f"{url}/")))
     return links

@@ -19,6 +19,7 @@ from inbox.accounts import detours, freshness, kept_notes
 from inbox.erasure.page import erased_decision
 from inbox.models import Preferences
 from org.access import Permission, may
+from org.compiled import Compiled, Given
 from org.models import Person
 
 View = Callable[..., HttpResponseBase]
@@ -27,6 +28,13 @@ CHOSEN_TENANT = "tenant"  # session key
 _LOADED = "_sayso_memberships"  # request attribute
 # The way out of a tenant that asks for a second factor. It shows nothing of it.
 _WAY_OUT = "choose_tenant"
+_memberships = Compiled(
+    lambda: (
+        Person.objects.filter(login_id=Given("login"), active=True)
+        .select_related("tenant", "login__preferences")
+        .order_by("tenant__name", "tenant__slug")
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -114,8 +122,7 @@ def all_memberships(request: HttpRequest) -> list[Person]:
     if not hasattr(request, "user") or not request.user.is_authenticated:
         return []
     if not hasattr(request, _LOADED):
-        people = Person.objects.filter(login_id=request.user.pk, active=True).order_by("tenant__name", "tenant__slug")
-        setattr(request, _LOADED, list(people.select_related("tenant", "login__preferences")))
+        setattr(request, _LOADED, _memberships(login=request.user.pk))
     return getattr(request, _LOADED)
 
 

@@ -13,7 +13,7 @@ from django.contrib.postgres.expressions import ArraySubquery
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.utils import CursorWrapper
-from django.db.models import Expression, F, Field, Lookup, QuerySet
+from django.db.models import Expression, F, Field, Func, IntegerField, Lookup, QuerySet
 from django.db.models.query import get_related_populators
 from urllib3.util import wait_for_read
 
@@ -127,6 +127,11 @@ def among_few(field: str, values: QuerySet[Any, Any]) -> Lookup:
     return _Among(F(field), ArraySubquery(values))
 
 
+def counted(rows: QuerySet[Any, Any]) -> QuerySet[Any, tuple[int]]:
+    """As `count()`, for a query that is not sliced, but not yet run."""
+    return rows.order_by().values_list(Func(template="count(*)", output_field=IntegerField()))
+
+
 class Compiled(Generic[Row]):
     """Gives models, with their annotations and `select_related`, or else the plain tuples of a `values_list`."""
 
@@ -151,7 +156,8 @@ class Compiled(Generic[Row]):
 
     @cached_property
     def _plan(self) -> tuple[str, list[str], Callable[[list[Any]], list[Any]]] | None:
-        query: Any = self._build().query
+        rows: Any = self._build()
+        query = rows.query
         compiler = query.get_compiler(DEFAULT_DB_ALIAS)
         try:
             sql, params = compiler.as_sql()
@@ -162,7 +168,7 @@ class Compiled(Generic[Row]):
         places = count(1)
         sql %= tuple(f"${next(places)}" if isinstance(each, Given) else psycopg.sql.quote(each) for each in params)
         converters = compiler.get_converters([column for column, _, _ in compiler.select])
-        from_row = tuple if query.values_select else _model_maker(compiler)
+        from_row = tuple if rows._fields is not None else _model_maker(compiler)
         return sql, names, lambda rows: [from_row(row) for row in compiler.apply_converters(rows, converters)]
 
 

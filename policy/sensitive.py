@@ -46,6 +46,8 @@ SHAPES_FOR_POSTGRES = "|".join(
     re.sub(r"\(\?P<\w+>", "(?:", pattern).replace(r"\b", r"\y").replace(r"\p{Lu}\p{Ll}", r"[^ \da-z][^ \d]")
     for pattern in (r"[^\s:/,;<>()]+@[^\s:/,;<>()]+", _NUMBERS.pattern, _STREET.pattern, _ENCODED.pattern)
 )
+# Each of those shapes has one of these in it, and Postgres rules these out in a tenth of the time.
+CLUES_FOR_POSTGRES = r"[@%]|\+\d|[A-Z][A-Z]\d\d|\d\d\d[ .)-]+\d\d|\d{14}|\d[A-Za-z]? [^ \da-z]"
 _CLUE = re.compile("[0-9@]")
 _SHORTEST_IBAN = 15
 NAMES = {

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.db.models import QuerySet
+
 from inbox.audit.forms import INTERVALS
 from inbox.display import times
 from inbox.display.wording import Words
+from org.compiled import Compiled, Given
 from org.models import Person
 from receipts import keys
 from receipts.models import ChainCheck, ChainHead, Checkpoint, Destination, Handover, Unsigned
@@ -22,12 +25,17 @@ class Place:
     words: Words
 
 
+@Compiled
+def _faults() -> QuerySet[Any, Any]:
+    own = {"tenant": Given("tenant")}
+    failing = Destination.objects.filter(**own, failures__gt=0).values_list("tenant")
+    broken = ChainCheck.objects.filter(**own).exclude(fault="").values_list("tenant")
+    return failing.union(broken, Unsigned.objects.filter(**own).values_list("tenant"), all=True)
+
+
 def faults(person: Person) -> int:
     """For the header of every page, in one query."""
-    own = {"tenant": person.tenant_id}
-    failing = Destination.objects.filter(**own, failures__gt=0).values("tenant")
-    broken = ChainCheck.objects.filter(**own).exclude(fault="").values("tenant")
-    return failing.union(broken, Unsigned.objects.filter(**own).values("tenant"), all=True).count()
+    return len(_faults(tenant=person.tenant_id))
 
 
 def standing(person: Person, now: datetime) -> dict[str, Any]:

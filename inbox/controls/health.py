@@ -73,7 +73,8 @@ def connection(breaker: Breaker | None) -> Words:
 def traffic(person: Person) -> Traffic:
     out = access.visible(person).filter(_IS_OUT, closed_at=None)
     shown = summarize(person, slim(out).order_by("-id")[:MOST_IN_FLIGHT])
-    counts = Decision.objects.filter(tenant=person.tenant_id, closed_at=None).aggregate(
-        out=Count("id", filter=_IS_OUT), waiting=Count("id", filter=Q(state=State.DEFERRED))
+    is_waiting = Q(state=State.DEFERRED)
+    counts = Decision.objects.filter(_IS_OUT | is_waiting, tenant=person.tenant_id, closed_at=None).aggregate(
+        out=Count("id", filter=_IS_OUT), waiting=Count("id", filter=is_waiting)
     )
     return Traffic(shown, max(counts["out"] - len(shown), 0), counts["waiting"])

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 from babel.numbers import format_currency
 from iso4217 import Currency
@@ -15,6 +16,7 @@ def exponent(currency: str) -> int | None:
         return None
 
 
+@lru_cache(maxsize=1_024)
 def formatted(minor_units: int, currency: str) -> str:
     digits = exponent(currency)
     if digits is None:

@@ -1,11 +1,11 @@
 """Finds decisions for /activity by their marks and words, however many there are, at no cost to the engine."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Func, Q, QuerySet, Value, When
 from django.db.models.functions import Greatest
 
 from decisions import access
@@ -20,7 +20,7 @@ from receipts.terms import key_of
 MOST_WORDS = 200
 READ_DIRECTLY = 1_000
 # What is not rare fills a page from among this many. What is rare has few rows to sort in all.
-NEAR = 20_000
+NEAR = 10_000
 _OUT_OF_ORDER = timedelta(seconds=5)  # by how much ids and events may disagree
 _WORDS = re.compile(r"[^\W_]+").findall
 _DRAWN, _FLAGGED = "is:drawn", "is:flagged"
@@ -29,6 +29,20 @@ _LAST_ID = UUID(int=2**128 - 1)
 
 def keys_of(text: str) -> list[int]:
     return [key_of(word) for word in list(dict.fromkeys(_WORDS(text)))[:MOST_WORDS]]
+
+
+def having(text: str, actions: Iterable[str]) -> Q:
+    """Those with each word of the text, and those of the actions, which a word of each one's name stands for."""
+    own, theirs = keys_of(text), [key for name in actions for key in keys_of(name)[-1:]]
+    # One test of the index is much quicker than either of two.
+    every, one = (own, theirs) if len(own) > 1 else ([], own + theirs)
+    tests = {"words__contains": every, "words__overlap": one}
+    return Q(*((test, _unforeseen(keys)) for test, keys in tests.items() if keys), _connector=Q.OR) or Q(pk=None)
+
+
+def _unforeseen(keys: list[int]) -> Func:
+    """Hidden from the planner, which would expect common words to meet often, and so read the whole table."""
+    return Func(Value(keys), template="(SELECT %(expressions)s::bigint[])")
 
 
 def words_of(story: Story) -> list[int]:
@@ -87,8 +101,10 @@ def newest(tenant_id: UUID, wanted: QuerySet[Decision], indexed: Q, before: UUID
     found = list(wanted.filter(id__lt=before, id__gte=edge)[:count])
     if len(found) < count:
         far = _nth_newest(Measured.objects.filter(pk__lt=edge), NEAR) or UUID(int=0)
-        candidates = Measured.objects.filter(indexed, tenant=tenant_id)
-        for stretch in (candidates.filter(pk__lt=edge, pk__gte=far), candidates.filter(pk__lt=far)):
+        theirs = Measured.objects.filter(tenant=tenant_id)
+        # Inside a CASE, so that these rows are read. The index would list a common word's every row, however old.
+        near = theirs.filter(Case(When(indexed, then=True), default=False), pk__lt=edge, pk__gte=far)
+        for stretch in (near, theirs.filter(indexed, pk__lt=far)):
             found += _among(wanted, stretch, count - len(found)) if len(found) < count else []
     return found
 

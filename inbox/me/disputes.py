@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from decisions.disputes import access, actions
+from decisions.for_viewer import ForViewer, counter
 from decisions.models import Decision, Dispute, DisputeEntry
 from inbox.display.wording import Words
 from inbox.me import actions as shown
@@ -32,13 +33,12 @@ STEPS: dict[str, str] = {
     Kind.WITHDRAWN: "withdrew",
 }
 
-
-def count(person: Person) -> int:
-    return Dispute.objects.filter(resolver=person, state=State.OPEN).count()
+count = counter(lambda person: Dispute.objects.filter(resolver=person, state=State.OPEN))
+_any_one = ForViewer(lambda person: access.visible(person).values_list("id")[:1])
 
 
 def has_any(person: Person) -> bool:
-    return access.visible(person).exists()
+    return bool(_any_one(person))
 
 
 def listed(person: Person) -> QuerySet[Dispute]:

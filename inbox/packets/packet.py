@@ -1,5 +1,6 @@
 """What a reviewer is asked to decide. All of it comes from the decision's row and the pre-check that it names."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -48,7 +49,7 @@ class Packet:
 
     @cached_property
     def snapshots(self) -> Snapshots:
-        return Snapshots([self.sources, self.decision.verification.get("sources", {})])
+        return Snapshots(details.sources_of(self.decision))
 
     @cached_property
     def revealed_until(self) -> datetime | None:
@@ -217,3 +218,13 @@ class Packet:
             return None
         body = "" if request["body"] is None else as_json(self.mask.value(request["body"], ("params",)))
         return Request(f"{request['method']} {request['address'].rstrip('/')}{request['path']}", body)
+
+
+def read_together(person: Person, decisions: Sequence[Decision], more: Iterable[Sources] = ()) -> list[Packet]:
+    """For a page of many, which then reads their records and reveals once. `more` are other records that it shows."""
+    packets = [Packet(person, each) for each in decisions]
+    snapshots = Snapshots([*more, *(sources for each in decisions for sources in details.sources_of(each))])
+    revealed = reveals.in_force(person, decisions, timezone.now())
+    for each in packets:
+        each.snapshots, each.revealed_until = snapshots, revealed.get(each.decision.id)
+    return packets

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from decisions import access, looking, responses
+from decisions.batch import responses_to
 from decisions.models import Decision
 from decisions.refusals import AlreadyAnswered, Changed, Refusal
 from decisions.responses import Answer
@@ -15,7 +16,7 @@ from inbox.forms import MOST_IN_BULK
 from inbox.packets.consequences import Consequence, consequences
 from inbox.packets.contents import cautions_context, facts_context
 from inbox.packets.message import Message, message_of
-from inbox.packets.packet import Packet
+from inbox.packets.packet import Packet, read_together
 from inbox.packets.related import earlier_params
 from inbox.queues.lists import Tab
 from inbox.queues.queue import Queue
@@ -48,7 +49,12 @@ def offers(queue: Queue) -> list[Offer]:
     )
     ids = list(routine.values_list("id", flat=True)[:MOST_IN_BULK])
     rows, whole = rows_of(person, ids), whole_decisions(person).in_bulk(ids)
-    packets = [Packet(person, whole[each]) for each in ids if each in whole]
+    packets, answers = (
+        read_together(person, [whole[each] for each in ids if each in whole]),
+        responses_to(decisions=ids),
+    )
+    for packet in packets:
+        packet.responses = [each for each in answers if each.decision_id == packet.decision.id]
     looking.note_decisions(person, whole.values())
     return [_offer(each, rows[each.decision.id]) for each in packets]
 

@@ -9,16 +9,17 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.core.paginator import Page, Paginator
-from django.db.models import Max, Q
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
 from decisions.models import Decision, Event
 from inbox.queues import reading, search, shelves, strain
 from inbox.queues.grouping import Entry, Group, grouped
-from inbox.queues.lists import Lists, Tab, Tally
+from inbox.queues.lists import ORDER, Lists, Tab, Tally
 from inbox.queues.place import Place
 from inbox.queues.rows import Row, rows_of
+from org.compiled import Compiled, among
 from org.models import Person
 from policy import store
 from policy.priorities import ROUTINE, URGENT
@@ -28,6 +29,9 @@ STRETCH = 250  # decisions that are grouped together
 MOST_FOLDED = 3
 LOOK_AHEAD = 50  # groups, for one that nobody is reading
 PRIORITIES = {URGENT: "Urgent", ROUTINE: "Routine"}
+
+_entries_of = Compiled(lambda: Decision.objects.filter(among("id", "ids")).order_by(*ORDER).values_list(*Entry._fields))
+_latest_event = Compiled(lambda: Event.objects.order_by("-id").values_list("id")[:1])
 
 
 class TabLink(NamedTuple):
@@ -102,9 +106,9 @@ class Queue:
 
     @cached_property
     def _entries(self) -> list[Entry]:
-        listed, skip = self.lists.listed(self.place.list).values_list(*Entry._fields), self.place.skip
-        found = listed.filter(pk__in=self._found[1][skip:]) if self.place.filters else listed[skip : skip + STRETCH]
-        return list(map(Entry._make, found))
+        if not self.place.filters:
+            return self.lists.entries(self.place.list, self.place.skip, STRETCH)
+        return list(map(Entry._make, _entries_of(ids=self._found[1][self.place.skip :])))
 
     @cached_property
     def _folded(self) -> list[Group]:
@@ -180,8 +184,7 @@ class Queue:
     @cached_property
     def stamp(self) -> str:
         """Differs whenever the page might. It is taken before the page is worked out, and costs one index look-up."""
-        latest = Event.objects.aggregate(id=Max("id"))["id"]
-        parts = (latest, self.person.tenant.stamp, reading.version(self.person), f"{timezone.now():%H:%M}")
+        parts = (_latest_event(), self.person.tenant.stamp, reading.version(self.person), f"{timezone.now():%H:%M}")
         return sha256(repr(parts).encode()).hexdigest()[:16]
 
 

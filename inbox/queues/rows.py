@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.db.models import Func, IntegerField, OuterRef, Subquery
+from django.db.models import Func, IntegerField, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from decisions import absence, access
@@ -15,6 +15,7 @@ from inbox.display import times
 from inbox.display.wording import Tone
 from inbox.queues import reading
 from inbox.summaries import COLUMNS, Summary, slim, summarize
+from org.compiled import Compiled, Given, among
 from org.models import Person
 from policy import store
 from policy.time_budget import Status
@@ -44,10 +45,15 @@ class Row:
         return times.roughly(left) if left > timedelta() else "Overdue"
 
 
-def rows_of(person: Person, ids: Collection[UUID]) -> dict[UUID, Row]:
+@Compiled
+def _waiting() -> QuerySet[Decision]:
     given = Response.objects.filter(decision=OuterRef("pk"), kind=Response.Kind.APPROVE, voided_at=None)
     approvals = Subquery(given.values(count=Func("id", function="count")), output_field=IntegerField())
-    found = slim(Decision.objects.filter(tenant=person.tenant_id, pk__in=ids)).annotate(approvals=approvals)
+    found = slim(Decision.objects.filter(among("id", "ids"), tenant=Given("tenant")))
+    return found.annotate(approvals=approvals).only(*COLUMNS, *MARKED_BY, *ROUTED_BY)
+
+
+def rows_of(person: Person, ids: Collection[UUID]) -> dict[UUID, Row]:
     readers, is_standing_in = reading.by_colleagues(person, ids), bool(absence.covered_by(person))
     return {
         each.decision.id: Row(
@@ -55,7 +61,7 @@ def rows_of(person: Person, ids: Collection[UUID]) -> dict[UUID, Row]:
             marks=[*_marks(each), *(_stand_in(person, each.decision) if is_standing_in else ())],
             reader=readers.get(each.decision.id, ""),
         )
-        for each in summarize(person, found.only(*COLUMNS, *MARKED_BY, *ROUTED_BY))
+        for each in summarize(person, _waiting(ids=ids, tenant=person.tenant_id))
     }
 
 

@@ -4,9 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Q, TextField, Value
-from django.db.models.functions import Collate, Concat, Lower
-from django.db.models.lookups import Contains
+from django.db.models import Q
 
 from inbox import findable
 from inbox.queues.place import Place
@@ -40,10 +38,7 @@ def _mentions(book: Rulebook, word: str) -> Q:
     named = [
         name for name, each in book.actions.items() if word.casefold() in f"{name} {each.definition.title}".casefold()
     ]
-    text: Concat | Collate = Concat("target", Value(" "), "case", Value(" "), "intent", output_field=TextField())
-    if word.isascii():
-        text = Collate(text, "C")  # folding case by Unicode's rules takes several times as long
-    found = Q(action__in=named) | Q(Contains(Lower(text), word.lower()), findable.shown(book, word))
+    found = Q(action__in=named) | findable.shown(book, word)
     with suppress(ValueError):
         found |= Q(id=UUID(word))
     return found

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from decisions import access, advice, cases, spot_checks
+from decisions.for_viewer import ForViewer
 from decisions.models import Decision
 from decisions.states import State
 from inbox.summaries import Summary, slim, summarize
+from org.compiled import Compiled, Given, among, counted
 from org.models import Person
 from policy.sensitive import masked_text
 
@@ -57,13 +59,18 @@ TAKEN_OVER = Shelf("taken_over", "Taken over", _taken_over)
 SHELVES = (HELD, QUESTIONS, SPOT_CHECKS, TAKEN_OVER)
 
 
+_firsts = ForViewer(lambda person, shelf: shelf.rows(person)[:MOST_SHOWN])
+_total = ForViewer(lambda person, shelf: counted(shelf.rows(person)))
+_slim = Compiled(lambda: slim(Decision.objects.filter(among("id", "ids"), tenant=Given("tenant"))))
+
+
 def stocked(person: Person) -> list[Stocked]:
     """The first few of each that has any."""
-    firsts = {shelf: list(shelf.rows(person)[:MOST_SHOWN]) for shelf in SHELVES}
+    firsts = {shelf: _firsts(person, shelf) for shelf in SHELVES}
     summaries = _summaries(person, (row for rows in firsts.values() for row in rows))
     return [
         Stocked(
-            shelf, _items(shelf, rows, summaries), len(rows) if len(rows) < MOST_SHOWN else shelf.rows(person).count()
+            shelf, _items(shelf, rows, summaries), len(rows) if len(rows) < MOST_SHOWN else _total(person, shelf)[0][0]
         )
         for shelf, rows in firsts.items()
         if rows
@@ -79,8 +86,10 @@ def _items(shelf: Shelf, rows: list[Any], summaries: dict[Any, Summary]) -> list
 
 
 def _summaries(person: Person, rows: Iterable[Any]) -> dict[Any, Summary]:
-    found = Decision.objects.filter(tenant=person.tenant_id, pk__in=list(map(_decision_id, rows)))
-    return {each.decision.id: each for each in summarize(person, slim(found))}
+    ids = list(map(_decision_id, rows))
+    return {
+        each.decision.id: each for each in summarize(person, _slim(ids=ids, tenant=person.tenant_id) if ids else ())
+    }
 
 
 def _decision_id(row: Any) -> Any:

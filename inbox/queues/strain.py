@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
+from functools import lru_cache
+from itertools import chain
+from uuid import UUID
 
 from django.utils import timezone
 
@@ -18,7 +21,7 @@ EVERY_SHIFT_COMES_WITHIN = timedelta(days=8)
 def warnings(person: Person, gate_names: Iterable[str]) -> list[str]:
     book = store.current(person.tenant)
     gates = {name: book.gates[name] for name in sorted(gate_names) if name in book.gates}
-    load, manned = Load(book), _groups_with_reviewers(person, gates.values())
+    load, manned = Load(book), _groups_with_reviewers(person.tenant_id, person.tenant.stamp)
     found = []
     for name, gate in gates.items():
         label = humanized(name)
@@ -34,16 +37,10 @@ def warnings(person: Person, gate_names: Iterable[str]) -> list[str]:
     return found
 
 
-def _groups_with_reviewers(person: Person, gates: Iterable[Gate]) -> set[str]:
-    wanted = list({group for gate in gates for group in gate.first_groups})
-    reviewers = Person.objects.filter(tenant=person.tenant_id, active=True, roles__contains=[Role.REVIEWER])
-    if not wanted:
-        return set()
-    return {
-        group
-        for groups in reviewers.filter(groups__overlap=wanted).values_list("groups", flat=True)
-        for group in groups
-    }
+@lru_cache(maxsize=1_024)
+def _groups_with_reviewers(tenant_id: UUID, stamp: UUID) -> frozenset[str]:
+    reviewers = Person.objects.filter(tenant=tenant_id, active=True, roles__contains=[Role.REVIEWER])
+    return frozenset(chain.from_iterable(reviewers.values_list("groups", flat=True).distinct()))
 
 
 def _off_duty_until(gate: Gate, zone: str) -> str:

@@ -53,6 +53,7 @@ def together(request: HttpRequest, person: Person) -> HttpResponse:
         results = bulk.answer_each(person, form.cleaned_data["chosen"], form.answer())
         recorded = sum(each.is_recorded for each in results)
         return render(request, "inbox/bulk_results.html", {"queue": queue, "results": results, "recorded": recorded})
+    navigation.count_with(request, "inbox", lambda _: queue.lists.count())
     context = {"queue": queue, "form": form, "offers": bulk.offers(queue)}
     return render(request, "inbox/bulk.html", context, status=400 if form.is_bound else 200)
 

@@ -1,12 +1,14 @@
 """Filters for outside text and for times, and the tag that masks a decision's details."""
 
+import html
+import re
 from datetime import datetime, timedelta
 
 from django import template
 from django.template.base import FilterExpression, Parser, Token
 from django.utils import timezone
-from django.utils.html import escape, format_html
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from inbox.display import money, screen, text, times
 from policy.sensitive import Mask
@@ -52,8 +54,12 @@ def outside(value: object) -> SafeString:
 
 
 def _inert(value: str) -> SafeString:
-    escaped = escape(text.revealed(value))
-    return mark_safe(text.MARKER.sub(r'<mark class="unseen">\g<0></mark>', escaped, count=MOST_HIGHLIGHTS))
+    escaped = html.escape(text.revealed(value))
+    return SafeString(text.MARKER.sub(_highlighted, escaped, count=MOST_HIGHLIGHTS))
+
+
+def _highlighted(marker: re.Match[str]) -> str:
+    return f'<mark class="unseen">{marker[0]}</mark>'
 
 
 @register.filter

@@ -15,7 +15,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from tests.benchmarks import in_process
-from tests.benchmarks.pages import p95
+from tests.benchmarks.timing import p95
 from tests.support.install import CHECKOUT
 from tests.support.provider import Provider
 

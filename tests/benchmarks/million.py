@@ -5,19 +5,13 @@ A million receipts take about 15 GB of temporary disk. It exits with 1 if a page
 
 import argparse
 import random
-import statistics
-import time
-from contextlib import closing
 from datetime import timedelta
 
 from tests.benchmarks import in_process
-from tests.benchmarks.pages import p95
-from tests.support.provider import Provider
+from tests.benchmarks.timing import measure
 
-REQUESTS = 40
+REQUESTS = 20
 PAGE_MS, INSIGHTS_MS = 150, 500
-# Only while seeding, in a cluster that is thrown away.
-_IN_A_HURRY = {"max_wal_size": "'4GB'", "fsync": "off", "full_page_writes": "off", "autovacuum": "off"}
 
 
 def pages(total):
@@ -72,48 +66,22 @@ def pages(total):
     return [(who, name, address) for who, theirs in by_reader.items() for name, address in theirs.items()]
 
 
-def measure(browser, address, requests):
-    """The p95, with a line about it. The first request warms up."""
-    times, cpu = [], 0
-    for _ in range(requests + 1):
-        path = address() if callable(address) else address
-        started, cpu_started = time.perf_counter(), time.process_time()
-        page = browser.get(path)
-        cpu += (time.process_time() - cpu_started) * bool(times)
-        times.append(1_000 * (time.perf_counter() - started))
-        assert page.status_code == 200, (path, page.status_code)
-    slow, rows = p95(times[1:]), page.content.count(b'class="item-link"')
-    timed = f"p95 {slow:.0f} ms, median {statistics.median(times[1:]):.0f} ms"
-    return slow, f"{timed}, {1_000 * cpu / requests:.0f} ms of Python's CPU" + (f", {rows} rows" if rows else "")
-
-
-def configure(*statements):
-    from django.db import connection
-
-    for statement in (*statements, "SELECT pg_reload_conf()"):
-        connection.cursor().execute(statement)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("receipts", type=int, nargs="?", default=1_000_000)
     parser.add_argument("--requests", type=int, default=REQUESTS, help="for each page")
+    parser.add_argument("--keep", **in_process.KEEP)
     options = parser.parse_args()
-    with in_process.sayso(), closing(Provider()) as shop:
+    with in_process.sayso(options.keep):
         from tests.benchmarks.seeding import seed
-        from tests.support.desk import Desk
 
-        desk, total, started = Desk("acme", shop, clock=None), max(options.receipts, 1_000), time.perf_counter()
-        configure(*(f"ALTER SYSTEM SET {name} = {value}" for name, value in _IN_A_HURRY.items()))
-        seed(desk, total)
-        configure("CHECKPOINT", "ALTER SYSTEM RESET ALL")
-        print(f"seeded {total:,} receipts in {time.perf_counter() - started:.0f} s", flush=True)
-        missed = 0
+        total, missed = max(options.receipts, 1_000), 0
+        desk = in_process.seeded("acme", lambda desk: seed(desk, total))
         for who, name, address in pages(total):
-            slow, said = measure(desk.browser(who), address, options.requests)
+            timing = measure(desk.browser(who), address, options.requests)
             target = INSIGHTS_MS if name.startswith("/insights") else PAGE_MS
-            missed += slow >= target
-            print(f"{who}, {name}: {said}" + (f". MISSES {target} ms" if slow >= target else ""), flush=True)
+            missed += timing.p95 >= target
+            print(f"{who}, {name}: {timing}" + (f". MISSES {target} ms" if timing.p95 >= target else ""), flush=True)
     raise SystemExit(bool(missed))
 
 

@@ -1,22 +1,20 @@
 """The inbox with 10,000 open decisions: each page on the server, then the way to the next packet in a real browser."""
 
+import argparse
 import os
 import statistics
 import subprocess
-import time
 import urllib.request
-from contextlib import closing, contextmanager, suppress
-from itertools import islice, repeat
-from math import ceil
+from contextlib import contextmanager, suppress
 
 from config.services.ports import free_port
 from tests.benchmarks import in_process
 from tests.benchmarks.history import proposals
+from tests.benchmarks.timing import measure, p95
 from tests.support.install import CHECKOUT, SAYSO, until
-from tests.support.provider import Provider
 
 OPEN, ANSWERED = 10_000, 200
-REQUESTS, CASES = 60, 20
+REQUESTS, CASES = 40, 20
 READING_MS = 700  # a packet takes no key until it has been on screen for a moment
 
 # From the key to the first frame that shows another case.
@@ -33,29 +31,27 @@ WEIGHTS = """() => [...performance.getEntriesByType("navigation"), ...performanc
   .map((each) => [each.encodedBodySize, each.decodedBodySize])"""
 
 
-def p95(values):
-    return sorted(values)[ceil(0.95 * len(values)) - 1]
-
-
 def submit(desk, batch):
     results = desk.call("bot", "POST", "/decisions/batch", {"proposals": batch}).json()["results"]
     desk.engine.wake()
     return results
 
 
-def fill(desk):
+def fill(desk, number=OPEN):
     """Through the real engine: of every 250, 100 refunds, the reply to each, and 50 routine tags."""
     from django.db import connection
 
     from decisions.models import Decision
 
     desk.add_replies()
-    for _ in range(OPEN // 250):
+    for gate in desk.file["gates"]:
+        desk.change_gate(gate, expiry="P7D")  # so that a kept database stays of use
+    for _ in range(number // 250):
         refunds = [
             each
             | {
                 "action": "order.refund_held",
-                "intent": "Refund the lamp that arrived cracked.",
+                "intent": f"Refund $84.00 for the lamp of {each['params']['order_id']}, which arrived cracked.",
                 "case": f"ticket-{each['key']}",
             }
             | {"params": {"order_id": each["params"]["order_id"], "cents": 8_400}}
@@ -70,27 +66,9 @@ def fill(desk):
         submit(desk, replies)
         submit(desk, proposals(desk, 50))
     submit(desk, proposals(desk, ANSWERED // 2))
-    for number, decision in enumerate(Decision.objects.filter(action="order.tag")[:ANSWERED]):
-        desk.respond(decision, "reject" if number % 2 else "defer")
+    for place, decision in enumerate(Decision.objects.filter(action="order.tag")[:ANSWERED]):
+        desk.respond(decision, "reject" if place % 2 else "defer")
     connection.cursor().execute("VACUUM ANALYZE")
-    return Decision.objects.filter(closed_at=None).count()
-
-
-def measure(browser, paths):
-    from django.db import connection
-    from django.test.utils import CaptureQueriesContext
-
-    browser.get(next(paths))
-    times, cpu_started = [], time.process_time()
-    for path in islice(paths, REQUESTS):
-        started = time.perf_counter()
-        assert browser.get(path, headers={"Accept-Encoding": "gzip"}).status_code == 200
-        times.append(1_000 * (time.perf_counter() - started))
-    cpu_ms = 1_000 * (time.process_time() - cpu_started) / REQUESTS
-    with CaptureQueriesContext(connection) as queries:
-        browser.get(next(paths))
-    timed = f"p95 {p95(times):.0f} ms, median {statistics.median(times):.0f} ms, best {min(times):.0f} ms"
-    return f"{timed}, {cpu_ms:.0f} ms of Python's CPU, {len(queries)} queries"
 
 
 def pages_for(person):
@@ -101,12 +79,12 @@ def pages_for(person):
     refunds, tags = (iter(waiting.filter(action=action)[:500]) for action in ("order.refund_held", "order.tag"))
     lists = ["/inbox", "/inbox?list=team", "/inbox?q=lamp", "/inbox?q=order-4321", "/inbox?q=nowhere"]
     beside = f"/inbox/live?tenant={person.tenant_id}&current={next(refunds)}"
-    return {path: repeat(path) for path in lists} | {
-        "/inbox/ID, one packet": (f"/inbox/{each}" for each in tags),
-        "/inbox/ID, a refund and its reply": (f"/inbox/{each}" for each in refunds),
-        "/decisions/ID": (f"/decisions/{each}" for each in refunds),
-        "the queue beside a packet, or its poll after a change": repeat(beside),
-        **{path: repeat(path) for path in ("/inbox/bulk", "/attention", "/activity", "/status")},
+    return {path: path for path in lists} | {
+        "/inbox/ID, one packet": lambda: f"/inbox/{next(tags)}",
+        "/inbox/ID, a refund and its reply": lambda: f"/inbox/{next(refunds)}",
+        "/decisions/ID": lambda: f"/decisions/{next(refunds)}",
+        "the queue beside a packet, or its poll after a change": beside,
+        **{path: path for path in ("/inbox/bulk", "/attention", "/activity", "/status")},
     }
 
 
@@ -156,16 +134,19 @@ def in_a_browser(session):
 
 
 def main():
-    with in_process.sayso(), closing(Provider()) as shop:
-        from tests.support.desk import Desk
-
-        desk = Desk("acme", shop, clock=None)
-        print(f"{fill(desk):,} open decisions. No worker runs from here on, so no page has waited for a provider.")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--keep", **in_process.KEEP)
+    parser.add_argument("--no-browser", action="store_true")
+    options = parser.parse_args()
+    with in_process.sayso(options.keep):
+        desk = in_process.seeded("acme", fill)
+        print("No worker runs from here on, so no page has waited for a provider.")
         for who in ("owner", "lead"):
             browser = desk.browser(who)
-            for name, paths in pages_for(desk.person(who)).items():
-                print(f"{who}, {name}: {measure(browser, paths)}")
-        in_a_browser(desk.browser("lead").cookies["sessionid"].value)
+            for name, address in pages_for(desk.person(who)).items():
+                print(f"{who}, {name}: {measure(browser, address, REQUESTS)}", flush=True)
+        if not options.no_browser:
+            in_a_browser(desk.browser("lead").cookies["sessionid"].value)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@ import io
 
 import pytest
 from django.db import connection
+from django.db.models.sql.compiler import SQLCompiler
 
 from decisions.models import Decision
 from inbox import activity_csv
@@ -105,12 +106,13 @@ def test_a_page_makes_a_fixed_number_of_queries(desk, who):
     audits = int(who == "owner")  # the header counts the faults on /audit
     narrows = int(who == "lead")  # a reviewer's list asks whether the history is long enough to need the index
     pinned = {
-        "/inbox": 17 + checks + audits,
+        "/inbox": 16 + checks + audits,
+        "/inbox?q=lamp": 17 + checks + audits,
         "/attention": 14 + audits,
         "/activity": 10 + narrows + audits,
         "/activity.csv": 6 + 2 * narrows,
         f"/inbox/{waiting.id}": 20 + audits,
-        f"/inbox/live?tenant={waiting.tenant_id}": 16 + checks + audits,
+        f"/inbox/live?tenant={waiting.tenant_id}": 15 + checks + audits,
         f"/decisions/{done.id}": 25 + audits,
     }
     browser = desk.browser(who)
@@ -163,3 +165,26 @@ def test_the_pages_of_controls_make_a_fixed_number_of_queries(desk):
         counts.append({(who, path): len(queries(desk.browser(who), path)) for who, path in pinned})
 
     assert counts == [pinned, pinned]
+
+
+def test_a_second_visit_builds_no_query_for_the_header_or_the_queue(desk, monkeypatch):
+    scenes.refund(desk)
+    lead, built, as_sql = desk.browser("lead"), [], SQLCompiler.as_sql
+    lead.get("/inbox")
+    monkeypatch.setattr(
+        SQLCompiler, "as_sql", lambda self, **how: built.append(self.query.model.__name__) or as_sql(self, **how)
+    )
+
+    assert lead.get("/inbox").status_code == 200
+    assert built == ["Session", "Login", "Delivery"]
+
+
+def test_reviewing_together_makes_a_fixed_number_of_queries(desk):
+    lead, counts = desk.browser("lead"), []
+    for number in (1, 2):
+        for _ in range(number):
+            scenes.tag(desk)
+        counts.append(len(queries(lead, "/inbox/bulk")))
+
+    assert lead.get("/inbox/bulk").text.count('name="chosen"') == 3
+    assert counts == [14, 14]

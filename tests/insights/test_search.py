@@ -22,6 +22,9 @@ def test_older_decisions_are_found_before_and_after_they_are_indexed(desk, monke
         f"q=lamp&before={newest[0].id}": [rejected],
         "q=tagg": [tagged],
         "q=vase+lamp": [],
+        "q=vas": [],
+        "q=amp": [],
+        "q=efund+vase": [granted],
         "q=%3F%3F": [],
         "state=rejected": [rejected],
         "action=order.tag&agent=tagger": [tagged],
@@ -34,7 +37,6 @@ def test_older_decisions_are_found_before_and_after_they_are_indexed(desk, monke
             query: ids(*found) for query, found in searches.items()
         }
         tallying.catch_up(patience_s=60)
-    assert listed(owner, "/activity?q=vas") == set()  # only the index can have missed it
     assert listed(accountant, "/activity?q=lamp") == set()
     assert listed(desk.browser("lead"), "/activity") == ids(granted, rejected, tagged, *newest)
     assert b"".join(owner.get("/activity.csv?q=lamp")).count(b"/decisions/") == 3

@@ -1,8 +1,12 @@
+import re
+
 from django.db.models import TextField, Value
+from hypothesis import given
+from hypothesis import strategies as st
 
 from inbox.findable import without_details
 from org.models import Tenant
-from policy.sensitive import HIDDEN, masked_text
+from policy.sensitive import CLUES_FOR_POSTGRES, HIDDEN, SHAPES_FOR_POSTGRES, masked_text
 from tests.audit.steps import found
 from tests.support.tenant_file import TOOL, params
 
@@ -80,3 +84,8 @@ def test_audit_finds_a_receipt_by_no_word_that_is_masked(desk):
 
     words = ("1042", "call", "marisol", "555", "2233", "5521")
     assert [word for word in words if found(desk, f"q={word}", "admin")] == ["1042", "call"]
+
+
+@given(st.from_regex(re.compile(SHAPES_FOR_POSTGRES.replace(r"\y", ""), re.ASCII), fullmatch=True))
+def test_no_shape_gets_past_the_clues_by_which_postgres_skips_a_text(detail):
+    assert re.search(CLUES_FOR_POSTGRES, detail, re.ASCII)
