@@ -3,6 +3,9 @@
 import argparse
 import os
 import sys
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
 
 from config.errors import SetupError
 from config.home import Home
@@ -33,6 +36,13 @@ def _port(text: str) -> int:
     return int(text)
 
 
+def _moment(text: str) -> datetime:
+    with suppress(ValueError):
+        if (moment := datetime.fromisoformat(text)).tzinfo:
+            return moment
+    raise argparse.ArgumentTypeError("give a time with its zone, such as 2030-01-31T03:00Z")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="sayso", description="Agents ask. You decide. Sayso keeps the receipt.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -47,6 +57,12 @@ def _parser() -> argparse.ArgumentParser:
     bridge.add_argument("connection", nargs="?", help="offer only this one's tools, under their own names")
     bridge.add_argument("--wait", type=int, choices=range(61), metavar="SECONDS", help="before a call is pending")
     commands.add_parser("rotate_key", help="make a new key to sign checkpoints with")
+    backup = commands.add_parser("backup", help="write the database and the keys to one private file")
+    backup.add_argument("file", type=Path, metavar="FILE")
+    restore = commands.add_parser("restore", help="load a backup into an empty install, which starts under HALT")
+    source = restore.add_mutually_exclusive_group(required=True)
+    source.add_argument("file", type=Path, nargs="?", metavar="FILE")
+    source.add_argument("--as-of", type=_moment, metavar="TIME", help="the database was turned back by other means")
     for name, summary in {**MANAGED, "verify": "check an export, with no database"}.items():
         commands.add_parser(name, help=summary)
     return parser
@@ -80,6 +96,17 @@ def _run(arguments: list[str]) -> int:
         from config.rotation import rotate_signing_key
 
         rotate_signing_key(Home.from_environment())
+    elif given.command == "backup":
+        from config.backup.taking import back_up
+
+        back_up(Home.from_environment(), given.file)
+    elif given.command == "restore":
+        from config.backup.restoring import adopt, restore
+
+        if given.as_of:
+            adopt(Home.from_environment(), given.as_of)
+        else:
+            restore(Home.from_environment(), given.file)
     elif given.command == "mcp":
         from config import mcp_bridge
 

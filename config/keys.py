@@ -48,6 +48,30 @@ def kept(path: Path, generate: Callable[[], str]) -> str:
     return path.read_text(encoding="utf-8").strip()
 
 
+def present(home: Home) -> dict[str, str]:
+    """The keys that there are already, by their environment variables."""
+    found = {name: os.environ[name] for name in KEYS if os.environ.get(name)}
+    for name, (file, _) in KEYS.items():
+        if name not in found:
+            try:
+                found[name] = (home.keys / file).read_text(encoding="utf-8").strip()
+            except PermissionError:
+                raise SetupError(f"Sayso can't read {home.keys}; run this as the user that Sayso runs as.") from None
+            except (FileNotFoundError, NotADirectoryError):
+                pass
+    return found
+
+
+def existing(home: Home) -> dict[str, str]:
+    """As `load`, for a command to which a newly made key would be the wrong one."""
+    if missing := KEYS.keys() - present(home).keys():
+        raise SetupError(
+            f"There is no {' or '.join(sorted(missing))}, in the environment or in {home.keys}; run this with the"
+            " settings that the install runs with."
+        )
+    return load(home)
+
+
 def load(home: Home) -> dict[str, str]:
     """Every key, by its environment variable. With all of them set, the home is left untouched."""
     keys = {name: os.environ.get(name, "") for name in KEYS}

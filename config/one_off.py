@@ -19,7 +19,7 @@ def run_managed(home: Home, name: str, arguments: list[str]) -> None:
     from django.db import OperationalError, ProgrammingError
 
     needs_database = name not in NEED_NO_DATABASE and not {"-h", "--help"} & set(arguments)
-    with _connected(home, name) if needs_database else ExitStack():
+    with connected(home, name) if needs_database else ExitStack():
         startup.set_up_django(home)
         command = load_command_class(get_commands()[name], name)
         command.requires_system_checks = []
@@ -37,7 +37,7 @@ def run_managed(home: Home, name: str, arguments: list[str]) -> None:
 
 
 @contextmanager
-def _connected(home: Home, command: str) -> Iterator[None]:
+def connected(home: Home, command: str, *, migrates: bool = True) -> Iterator[None]:
     """With no `serve` running, the home's Postgres is started for as long as the command takes."""
     with ExitStack() as stack:
         if not os.environ.get("DATABASE_URL") and not _adopt(home, stack):
@@ -46,8 +46,9 @@ def _connected(home: Home, command: str) -> Iterator[None]:
 
             supervisor = stack.enter_context(Supervisor([stack.enter_context(locks.services(home))]))
             os.environ["DATABASE_URL"] = postgres.start(home, supervisor)
-            startup.set_up_django(home)
-            startup.migrate()
+            if migrates:
+                startup.set_up_django(home)
+                startup.migrate()
         elif command in NEED_ONLY_ORG:
             os.environ["DJANGO_SETTINGS_MODULE"] = "config.org_settings"
         startup.set_up_django(home)

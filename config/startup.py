@@ -4,6 +4,8 @@ import gc
 import json
 import os
 import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from config import keys
@@ -91,23 +93,35 @@ def require_redis() -> None:
         raise SetupError(f"Sayso can't reach Redis ({str(error).rstrip('.')}); check REDIS_URL.") from None
 
 
-def migrate() -> None:
-    """Under a lock, so that several roles can start together."""
-    from django.core.management import call_command
+@contextmanager
+def migration_lock() -> Iterator[None]:
+    """So that several roles can start together, and none while a backup is being loaded."""
     from django.db import DatabaseError, connection
-    from django.db.migrations.executor import MigrationExecutor
 
     require_database()
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_lock(%s, %s)", MIGRATION_LOCK)
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0)
+        yield
     except DatabaseError as error:
         raise SetupError(f"Sayso can't set up its tables ({str(error).splitlines()[0]}).") from None
     finally:
         connection.close()
+
+
+def migrate(*, is_restoring: bool = False) -> None:
+    from django.core.management import call_command
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    from config.backup import latch
+
+    with migration_lock():
+        if not is_restoring:
+            latch.require_none()
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0)
 
 
 def collect_garbage_less() -> None:

@@ -12,7 +12,9 @@ from decisions.states import STOPPED, SUCCEEDED, Finding, State
 from decisions.veils import veiled
 from org.compiled import Compiled, Given, among
 from policy.describe import Description
+from policy.models import Restore
 from policy.rulebook import Rulebook
+from policy.store import InForce
 
 MEMORY = timedelta(days=1)
 MOST_SHOWN = 3
@@ -79,7 +81,8 @@ class Recent:
         same = (row for row in rejected if row.fingerprint in (decision.fingerprint, veiled(decision.fingerprint)))
         return next((" ".join(row.reasons) for row in same), None)
 
-    def precedents(self, decision: Decision, described: Description, book: Rulebook) -> list[str]:
+    def precedents(self, decision: Decision, described: Description, in_force: InForce) -> list[str]:
+        book, restore = in_force.book, in_force.controls.restore
         overruled = [
             row
             for key in (described.target, decision.repeat_hash)
@@ -87,6 +90,7 @@ class Recent:
         ]
         repeats = self._repeats_of(decision, described)
         return [
+            *(_forgotten(decision, restore, book) if restore and not described.action.is_read else []),
             *([REDRAFTED] if "redrafted_from" in decision.proposal else []),
             *(_repeat(row, book) for row in repeats[:MOST_SHOWN]),
             *(_overruling(row, book) for row in overruled[:MOST_SHOWN]),
@@ -99,6 +103,13 @@ class Recent:
     def _repeats_of(self, decision: Decision, described: Description) -> list[Any]:
         repeats = [] if described.action.definition.repeatable else self._repeats[decision.repeat_hash]
         return [row for row in repeats if row.id != decision.id]
+
+
+def _forgotten(decision: Decision, restore: Restore, book: Rulebook) -> list[str]:
+    if restore.reviewed_at and decision.created_at > restore.at:
+        return []
+    when = book.local_time(restore.backed_up_at)
+    return [f"Sayso was restored from a backup of {when}. Check that this was not done after that."]
 
 
 def _repeat(row: Any, book: Rulebook) -> str:

@@ -4,7 +4,8 @@ import pgtrigger
 from django.db import models
 from django.db.models import Q
 
-from decisions.states import CLOSED, NEXT, OPEN, STOPPED, UNCLAIMED, Finding, State
+from connectors.interface import Outcome
+from decisions.states import CLOSED, NEXT, OPEN, STOPPED, UNCLAIMED, Block, Finding, State
 
 # Every open decision. Said as `closed_at=None`, it would let Postgres walk the whole of any index of open ones, which
 # it takes for empty until it has seen a burst.
@@ -40,6 +41,9 @@ DECISION_CONSTRAINTS = [
 
 _MOVES = ", ".join(f"'{source}>{target}'" for source in NEXT for target in sorted(NEXT[source]))
 _RANK = "array_position(ARRAY['', 'AUTONOMOUS', 'PROPOSE_CONFIRM', 'HUMAN_ONLY', 'DENY'], {}.policy_class::text)"
+# A restore made it uncertain, and no attempt did.
+_ONLY_IN_DOUBT = f"""'{Block.RESTORED}' = ANY(OLD.blocked_by) AND NOT EXISTS (
+    SELECT FROM decisions_attempt WHERE decision_id = OLD.id AND outcome <> '{Outcome.NOT_APPLIED}')"""
 
 
 def _refusal(name: str, operation: pgtrigger.Operation, **refusals: str) -> pgtrigger.Trigger:
@@ -65,7 +69,7 @@ DECISION_TRIGGERS = [
         # I3
         the_class_may_only_rise=f"{_RANK.format('NEW')} < {_RANK.format('OLD')}",
         a_receipt_is_sealed_once="OLD.receipt_id <> NEW.receipt_id",
-        an_unknown_attempt_stays_unknown="OLD.uncertain AND NOT NEW.uncertain",
+        an_unknown_attempt_stays_unknown=f"OLD.uncertain AND NOT NEW.uncertain AND NOT ({_ONLY_IN_DOUBT})",
     ),
     pgtrigger.Trigger(
         name="mentions",

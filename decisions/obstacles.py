@@ -20,6 +20,7 @@ BLOCKS: dict[str, str] = {
     Block.SECURITY: "Its text holds suspected instructions. Someone must clear that on Attention first.",
     Block.ADVICE: "A rule wants the expert’s advice first.",
     Block.STOPPED: "Its case was stopped.",
+    Block.RESTORED: "It was open when the backup was made that Sayso has been restored from.",
 }
 
 

@@ -8,7 +8,7 @@ from django.db.models import Q
 from decisions import attention
 from decisions.batch import Batch
 from decisions.models import Decision, Escalation, HumanRequest
-from decisions.states import Part
+from decisions.states import Block, Part
 from decisions.stopgaps import open_unless_there
 from org.models import Person, Role
 from policy.describe import Substitute
@@ -20,6 +20,10 @@ _VOUCHED_FOR = ("self_confidence", "what_would_make_me_wrong", "urgency")
 def follow_up(batch: Batch, decision: Decision, values: Scope) -> None:
     """What follows a reversal shares its authority. Anything else meets policy like any proposal."""
     definition = batch.action(decision).definition
+    if Block.RESTORED in decision.blocked_by:
+        following = ", ".join(sequel.action for sequel in definition.then)
+        batch.alert_about(decision, f"It was done. Sayso was restored, and can't tell if {following} followed it.")
+        return
     fields: dict[str, Any] = {"parent_id": decision.id, "part": Part.NOTICE} if decision.is_repair else {}
     said = {name: decision.proposal[name] for name in _VOUCHED_FOR if name in decision.proposal}
     said |= {"intent": f"Follow “{definition.title}”.", "follows": str(decision.id)}

@@ -10,10 +10,12 @@ from decisions import access, screening
 from decisions.batch import Batch, on_request
 from decisions.models import Decision, Escalation
 from decisions.refusals import NotAllowed, Refusal, TooLate
+from decisions.restoring import lifting
 from decisions.stages import record, route
 from decisions.states import Finding, State
 from org.access import Permission, may
 from org.models import Person
+from policy import store
 
 
 class Resolution(StrEnum):
@@ -21,6 +23,7 @@ class Resolution(StrEnum):
     DID_NOT_HAPPEN = "did_not_happen"
     CHECK_AGAIN = "check_again"
     ASK_AGAIN = "ask_again"
+    GO_ON = "go_on"
     CANCEL = "cancel"
     HARMLESS = "harmless"
     DEALT_WITH = "dealt_with"
@@ -30,6 +33,13 @@ class Resolution(StrEnum):
 # The other kinds end when their decision moves on, or their breaker or clamp is lifted.
 CHOICES: dict[str, tuple[Resolution, ...]] = {
     Escalation.Kind.UNKNOWN_OUTCOME: (Resolution.CHECK_AGAIN, Resolution.HAPPENED, Resolution.DID_NOT_HAPPEN),
+    Escalation.Kind.IN_DOUBT: (
+        Resolution.CHECK_AGAIN,
+        Resolution.HAPPENED,
+        Resolution.DID_NOT_HAPPEN,
+        Resolution.GO_ON,
+    ),
+    Escalation.Kind.RESTORED: (Resolution.DEALT_WITH,),
     Escalation.Kind.KEEPS_CHANGING: (Resolution.ASK_AGAIN, Resolution.CANCEL),
     Escalation.Kind.NO_EVIDENCE: (Resolution.ASK_AGAIN, Resolution.CANCEL),
     Escalation.Kind.SECURITY: (Resolution.HARMLESS, Resolution.CANCEL, Resolution.DEALT_WITH),
@@ -48,7 +58,7 @@ CHOICES: dict[str, tuple[Resolution, ...]] = {
     Escalation.Kind.NEW_SHAPE: (Resolution.DISMISS,),
 }
 # These rest on a person's word alone, so the receipt says what they saw or did.
-NEEDS_NOTE = (Resolution.HAPPENED, Resolution.DID_NOT_HAPPEN, Resolution.DEALT_WITH)
+NEEDS_NOTE = (Resolution.HAPPENED, Resolution.DID_NOT_HAPPEN, Resolution.GO_ON, Resolution.DEALT_WITH)
 CANCELLED_ALIKE = "What else in its case held the same text was cancelled."
 
 
@@ -57,6 +67,8 @@ def choices(item: Escalation, decision: Decision | None) -> tuple[Resolution, ..
     if item.kind == Escalation.Kind.SECURITY and decision:
         unfit = Resolution.DEALT_WITH if decision.is_stoppable else Resolution.CANCEL
         return tuple(each for each in offered if each != unfit)
+    if item.kind == Escalation.Kind.IN_DOUBT and decision and not lifting.may_go_on(decision):
+        return tuple(each for each in offered if each != Resolution.GO_ON)
     return offered
 
 
@@ -66,6 +78,13 @@ def may_settle(person: Person, decision: Decision | None) -> bool:
 
 def settle(person: Person, item: Escalation, resolution: Resolution, note: str) -> Decision | None:
     """`item` comes from `access.escalations`. Nothing here sends a write that was not already authorized."""
+    if item.kind == Escalation.Kind.RESTORED:
+        if not may(person, Permission.LOOSEN):
+            raise NotAllowed("An owner or an admin must settle this.")
+        with store.changing_controls(person.tenant):
+            _mark_settled(person, item, None, resolution, note, timezone.now())
+            lifting.trust_again(person, note)
+        return None
     if item.decision_id is None:
         _mark_settled(person, item, None, resolution, note, timezone.now())
         return None
@@ -125,6 +144,8 @@ def _act(batch: Batch, decision: Decision, item: Escalation, resolution: Resolut
         case Resolution.ASK_AGAIN:
             decision.returns = decision.evidence_rounds = 0
             route.ask_a_person(batch, decision, f"{person.name} sent it back for a fresh decision.")
+        case Resolution.GO_ON:
+            lifting.go_on(batch, decision, person, note)
         case Resolution.CANCEL:
             if item.kind == Escalation.Kind.SECURITY:
                 decision.overruled_at = batch.now  # so that the agent's next try goes to a person

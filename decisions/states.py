@@ -60,6 +60,7 @@ NEXT: dict[str, set[State]] = {
     S.OUTCOME_UNKNOWN: {S.RECONCILING, S.FAILED_SAFE, *_REPORTS},
     S.RECONCILING: {S.VERIFYING, S.ACKNOWLEDGED, S.EXECUTING, S.FAILED_SAFE, *_REPORTS},
     S.FAILED_SAFE: {
+        S.PROPOSED,  # after a restore, on a person's word that it never went out
         S.RECONCILING,
         S.HUMAN_DECIDED,
         S.AWAITING_HUMAN,
@@ -96,6 +97,7 @@ class Block(models.TextChoices):
     SECURITY = "security"  # G4
     ADVICE = "advice"  # G5
     STOPPED = "stopped"  # its case was, after it had been claimed. It is never sent again
+    RESTORED = "restored"  # it was open at the backup, so it may have gone further than the database knows
 
 
 class Part(models.TextChoices):

@@ -16,6 +16,7 @@ from decisions import due, faults, rationing
 from decisions.batch import LEASE, Batch, Call, Chosen, locked, resumed
 from decisions.logs import without_message
 from decisions.models import Decision, Escalation
+from decisions.restoring import doubts
 from decisions.stages import claim, compensate, gate, gather, outcome, reconcile, route, send, shadow, verify
 from decisions.states import State
 
@@ -32,7 +33,7 @@ STAGES: dict[str, Stage] = {
     State.EXECUTING: send.presume_lost,
     State.VERIFYING: verify.read_back,
     State.OUTCOME_UNKNOWN: reconcile.begin,
-    State.RECONCILING: reconcile.begin,
+    State.RECONCILING: doubts.reconcile_or_look,
     State.COMPENSATING: compensate.follow,
     # These are closed, and due once more to learn how they turned out.
     State.VERIFIED: outcome.check,

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from org.models import Person
 from policy.actions import Action
-from policy.models import Revocation, Signature, Switch
+from policy.models import Restore, Revocation, Signature, Switch
 
 LEVELS: list[str] = list(Switch.Level.values)
 
@@ -18,6 +18,7 @@ class Controls:
     switches: Mapping[tuple[str, str], str]
     signatures: Mapping[str, Sequence[Signature]]  # of the authorizations that are neither revoked nor lapsed
     away: Sequence[Person]  # those who have named a stand-in, whatever the dates
+    restore: Restore | None = None  # the latest
 
     @classmethod
     def load(cls, tenant_id: UUID) -> "Controls":
@@ -30,6 +31,7 @@ class Controls:
             {(row.scope, row.name): row.level for row in Switch.objects.filter(tenant=tenant_id)},
             {name: signed for name, signed in signatures.items() if not any(each.lapsed for each in signed)},
             list(Person.objects.filter(tenant=tenant_id, stand_in__isnull=False).order_by("id")),
+            Restore.objects.filter(tenant=tenant_id).order_by("id").last(),
         )
 
     def level(self, agent: str, connection: str | None) -> str:

@@ -121,9 +121,18 @@ class Switch(models.Model):
     scope = models.CharField(max_length=16, choices=Scope)
     name = models.CharField(max_length=100, default="")
     level = models.CharField(max_length=16, choices=Level)
-    by = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    by = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")  # None: a restore
     reason = models.TextField(default="")
     at = models.DateTimeField()
 
     class Meta:
         constraints = [models.UniqueConstraint(name="one_switch", fields=["tenant", "scope", "name"])]
+
+
+class Restore(models.Model):
+    """The install was restored from a backup. Until that is reviewed, no write of the tenant's runs alone."""
+
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="+")
+    backed_up_at = models.DateTimeField()
+    at = models.DateTimeField()
+    reviewed_at = models.DateTimeField(null=True)

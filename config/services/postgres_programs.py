@@ -4,6 +4,8 @@ import os
 import pwd
 import re
 import subprocess
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -26,15 +28,29 @@ def service_account() -> dict[str, Any]:
 
 def find(major: int | None) -> Path:
     """The folder of programs for a cluster of this major version, or for a new cluster."""
-    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
-    for folder in [*map(Path, os.get_exec_path()), *debian]:
-        if not os.access(folder / "initdb", os.X_OK):
-            continue
-        programs = (folder / "initdb").resolve().parent
-        found = _major_of(programs)
+    for programs in _folders_with("initdb"):
+        found = _major_of(programs / "postgres", **service_account())
         if found == major or (major is None and found >= OLDEST_MAJOR):
             return programs
-    major = major or DOWNLOADED_MAJOR
+    return _downloaded(major or DOWNLOADED_MAJOR)
+
+
+@cache
+def find_clients(major: int) -> Path:
+    """Of exactly this version: an older `pg_dump` refuses the server, and a newer one writes what it can't read."""
+    # Debian's /usr/bin has only links to a script that picks a version.
+    folders = (each for each in _folders_with("pg_dump") if (each / "psql").exists())
+    return next((each for each in folders if _major_of(each / "pg_dump") == major), None) or _downloaded(major)
+
+
+def _folders_with(program: str) -> Iterator[Path]:
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+    for folder in [*map(Path, os.get_exec_path()), *debian]:
+        if os.access(folder / program, os.X_OK):
+            yield (folder / program).resolve().parent
+
+
+def _downloaded(major: int) -> Path:
     return conda.installed(
         "postgresql",
         major,
@@ -42,12 +58,10 @@ def find(major: int | None) -> Path:
     )
 
 
-def _major_of(programs: Path) -> int:
-    """0 when the service account can't run the server, as with a client-only package."""
+def _major_of(program: Path, **account: Any) -> int:
+    """0 when the account can't run it, as with the server of a client-only package."""
     try:
-        version = subprocess.run(
-            [programs / "postgres", "-V"], capture_output=True, text=True, **service_account()
-        ).stdout
+        version = subprocess.run([program, "-V"], capture_output=True, text=True, **account).stdout
     except OSError:
         return 0
     match = re.search(r"\(PostgreSQL\) (\d+)", version)

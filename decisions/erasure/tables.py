@@ -243,6 +243,7 @@ CATALOGUE = Catalogue(
     ),
     free=(
         *(org.Tenant, org.Team, org.Agent, policy.DraftAction, policy.Signature, policy.Revocation),
+        policy.Restore,
         *(receipts.Receipt, receipts.ChainHead, receipts.Checkpoint, receipts.Handover, receipts.Unsigned),
         *(
             receipts.Bookmark,

@@ -25,6 +25,7 @@ class Escalation(models.Model):
         STUCK = "stuck"
         EFFECT_GONE = "effect_gone"
         NO_RECEIPT = "no_receipt"
+        IN_DOUBT = "in_doubt"
         # These are about the tenant, and have no decision.
         RULE_ERROR = "rule_error"
         BUDGET = "budget"
@@ -36,6 +37,7 @@ class Escalation(models.Model):
         MISSED_CADENCE = "missed_cadence"
         NO_CANDIDATE = "no_candidate"
         RUN_FAILED = "run_failed"
+        RESTORED = "restored"
 
     LEVELS: dict[str, str] = {
         Kind.TIME_CRITICAL: "E1",
@@ -43,6 +45,8 @@ class Escalation(models.Model):
         Kind.MISSED_CADENCE: "E1",
         Kind.NO_CANDIDATE: "E1",
         Kind.RUN_FAILED: "E2",
+        Kind.RESTORED: "E1",
+        Kind.IN_DOUBT: "E2",
         Kind.NO_EVIDENCE: "E2",
         Kind.TOOL_FAILURE: "E2",
         Kind.UNKNOWN_OUTCOME: "E2",

@@ -160,6 +160,11 @@ class Decision(QuickModel):
         return is_unsent and not (self.is_repair or self.request_id)
 
     @property
+    def may_send_more(self) -> bool:
+        """Of one that has been claimed: copies that failed, or a correction."""
+        return {Block.STOPPED, Block.RESTORED}.isdisjoint(self.blocked_by)
+
+    @property
     def plan_version(self) -> int:
         return len(self.review.get("corrections", ())) + 1
 

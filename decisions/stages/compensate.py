@@ -8,7 +8,7 @@ from connectors.interface import Outcome
 from decisions.batch import Batch
 from decisions.models import Decision, Escalation
 from decisions.stages.propose import draft
-from decisions.states import Part, State
+from decisions.states import Block, Part, State
 from decisions.timing import FALLBACK_POLL
 from org.models import Person
 from policy.effects import Expectation
@@ -18,6 +18,9 @@ from policy.expressions import ANY_NAME, ExpressionError, Scope, expression
 def repair(batch: Batch, decision: Decision, values: Scope, why: str) -> None:
     if decision.parent_id or not decision.verification["is_ours"] or not batch.action(decision).definition.compensator:
         escalate(batch, decision, why)
+        return
+    if Block.RESTORED in decision.blocked_by:
+        escalate(batch, decision, f"{why} Sayso was restored from a backup, and may have reversed it already.")
         return
     try:
         open_compensator(batch, decision, values)

@@ -13,7 +13,7 @@ from decisions.stages import waiting
 from decisions.stages.observe import ask_of
 from decisions.stages.precheck import Checked
 from decisions.stages.propose import draft
-from decisions.states import Block, Finding, Part, State
+from decisions.states import Finding, Part, State
 from policy.effects import Expectation
 from policy.expressions import FOR_CORRECTION, ExpressionError, expression
 
@@ -64,7 +64,7 @@ def follow(batch: Batch, groups: Sequence[Decision]) -> None:
 
 
 def _may_be_sent_again(group: Decision, member: Decision) -> bool:
-    return member.state == State.FAILED and not member.uncertain and Block.STOPPED not in group.blocked_by
+    return member.state == State.FAILED and not member.uncertain and group.may_send_more
 
 
 def _conclude(batch: Batch, group: Decision, members: dict[str, Decision], failed: list[Decision]) -> None:
@@ -113,7 +113,7 @@ def _results(reached: dict[str, Decision]) -> dict[str, Any]:
 
 def _correct(batch: Batch, group: Decision, results: dict[str, Any], missed: list[str]) -> bool:
     each = batch.action(group).definition.each
-    if not (each and each.correction and results) or Block.STOPPED in group.blocked_by:
+    if not (each and each.correction and results and group.may_send_more):
         return False
     source, ask = expression(each.correction.params, FOR_CORRECTION), ask_of(group)
     known = {"world": batch.records(group), "amount": group.amount, "missed": missed}

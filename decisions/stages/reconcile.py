@@ -52,7 +52,7 @@ def begin(batch: Batch, decisions: Sequence[Decision]) -> None:
         decision.deadline = ended_at + max(connector.verify_timeout, _settles(expectation) or timedelta())
         path = action.lookup_path(expectation.ask.scope(world=expectation.before, amount=decision.amount))
         before = verify.first_live_attempt(batch, decision).before
-        look = partial(_look, decision.tenant_id, connector, path, before)
+        look = partial(look_for, decision.tenant_id, connector, path, before)
         batch.call(decision, look, _judge)
 
 
@@ -61,7 +61,7 @@ def _settles(expectation: Expectation) -> timedelta | None:
     return lookup.settles if lookup else None
 
 
-def _look(tenant_id: UUID, connector: Connector, lookup_path: str | None, before: Sources) -> Look:
+def look_for(tenant_id: UUID, connector: Connector, lookup_path: str | None, before: Sources) -> Look:
     started_at = clock.by_the_database(timezone.now())
     lookup = connector.look_up(lookup_path) if lookup_path else None
     return Look(started_at, lookup, read_again(tenant_id, before, connector))

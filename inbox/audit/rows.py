@@ -18,6 +18,8 @@ KINDS = ADDENDA | {
     incidents.ENDED: "An incident was ended",
     incidents.READ: "An operator read receipts in full",
     EXPORT: "Receipts exported",
+    "restore": "Restored from a backup",
+    "restore_reviewed": "A restore was reviewed",
     "activation": "A set-up came into force",
     "data.access": "Records given to an agent",
     "cadence.skip": "A scheduled run was missed",

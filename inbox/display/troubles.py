@@ -29,6 +29,17 @@ TROUBLES: dict[str, Trouble] = {
         "failure",
         "Look for it where it was sent, then record what you find. Until then, other actions on this target wait.",
     ),
+    Kind.IN_DOUBT: Trouble(
+        "May have gone out",
+        "failure",
+        "Look for it, or an edit of it, where it would have been sent. Then record what you find.",
+    ),
+    Kind.RESTORED: Trouble(
+        "Restored from a backup",
+        "failure",
+        "Repeat lost changes to rules, roles and keys, and any erasures. Find out what was done meanwhile, and see that"
+        " no agent will ask for it again. Until this is dealt with, every action needs a person.",
+    ),
     Kind.REPAIR: Trouble("Needs a manual fix", "failure", "Put it right at the provider, then record what you did."),
     Kind.EFFECT_GONE: Trouble(
         "Since gone", "failure", "Sayso does not send it again. Find out why, put it right, and record what you did."
@@ -86,6 +97,7 @@ RESOLUTIONS = {
     Resolution.HAPPENED: ("It happened", "Recorded: it happened."),
     Resolution.DID_NOT_HAPPEN: ("It did not happen", "Recorded: it did not happen."),
     Resolution.ASK_AGAIN: ("Ask again", "It is back with its reviewers."),
+    Resolution.GO_ON: ("It did not, so go on", "Recorded: it had not happened. It is checked again from the start."),
     Resolution.CANCEL: ("Cancel it", "Cancelled. Nothing was sent."),
     Resolution.HARMLESS: ("It is harmless", "Cleared. That approves nothing."),
     Resolution.DEALT_WITH: ("Mark as dealt with", "Recorded as dealt with."),

@@ -27,6 +27,8 @@ def why_withdrawn(event: Event, book: Rulebook) -> str:
 def why_voided(approval: Response, event: Event, book: Rulebook) -> str:
     decision = event.decision
     assert approval.expires_at and approval.voided_at
+    if event.kind == f"decision.{State.RECONCILING}":  # nothing else voids an approval on the way there
+        return "Sayso was restored from a backup, and can't tell if your approval was used."
     if approval.digest != decision.digest:
         return CHANGED
     if approval.expires_at <= approval.voided_at:

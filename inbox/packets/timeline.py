@@ -44,6 +44,7 @@ EVENTS = {
     f"settled.{Resolution.DID_NOT_HAPPEN}": "Marked as not having happened by {who}",
     f"settled.{Resolution.CHECK_AGAIN}": "Another check asked for by {who}",
     f"settled.{Resolution.ASK_AGAIN}": "Sent back for a decision by {who}",
+    f"settled.{Resolution.GO_ON}": "Found not to have happened, and sent on, by {who}",
     f"settled.{Resolution.CANCEL}": "Cancelled by {who}",
     f"settled.{Resolution.HARMLESS}": "Flagged text cleared as harmless by {who}",
     f"settled.{Resolution.DEALT_WITH}": "Marked as dealt with by {who}",

@@ -28,6 +28,8 @@ class Verified:
     erased_later: int  # of those, by erasures that lie past its end
     last_kept: int | None  # the last receipt that a kept checkpoint has matched
     furthest_kept: int
+    restores: list[int]  # the receipts that record one
+    set_aside: int  # kept checkpoints, of the history that those lost
 
     @property
     def count(self) -> int:
@@ -39,6 +41,7 @@ def verify(
     trusted: set[bytes] | None,
     kept: Collection[Statement] = (),
     *,
+    accepts_restores: bool = False,
     most_bytes: int | None = None,
     on_receipt: Callable[[], object] = lambda: None,
 ) -> Verified:
@@ -48,7 +51,8 @@ def verify(
         closing(sqlite3.connect("")) as scratch,  # in memory until it grows, then in a temporary file
     ):
         receipts, values, heads = map(lines_of, (wire.RECEIPTS_FILE, wire.DISCLOSURES_FILE, wire.CHECKPOINTS_FILE))
-        signatures, disclosures = Signatures(heads, trusted, kept), Disclosures(values, scratch)
+        signatures = Signatures(heads, trusted, kept, accepts_restores=accepts_restores)
+        disclosures = Disclosures(values, scratch)
         end = _walk(receipts, disclosures, signatures, on_receipt)
         erased_within = disclosures.erased
         later = _read_later_erasures(lines_of, end, disclosures)
@@ -63,7 +67,9 @@ def verify(
         erased=disclosures.erased,
         erased_later=disclosures.erased - erased_within,
         last_kept=signatures.last_kept,
-        furthest_kept=max((each.head.seq for each in kept), default=0),
+        furthest_kept=signatures.furthest_kept,
+        restores=signatures.restores,
+        set_aside=signatures.set_aside,
     )
 
 
@@ -77,6 +83,8 @@ def _walk(
                 raise ValueError(f"it is missing, though receipt {signatures.next.head.seq} was signed")
             head, body = _read_receipt(receipts, signatures.tenant_id, head)
             concealed = concealed_in(receipts.current)
+        if body["kind"] == wire.RESTORE:
+            signatures.meet_restore(head.seq, body.get("sealed_at"))
         disclosures.excuse(body)
         disclosures.check(head.seq, concealed)
         receipts.advance()

@@ -10,6 +10,7 @@ from .canonical import digest
 FORMAT = 1
 GENESIS = "0" * 64
 ERASURE = "erasure"
+RESTORE = "restore"
 
 RECEIPTS_FILE = "receipts.jsonl"
 DISCLOSURES_FILE = "disclosures.jsonl"

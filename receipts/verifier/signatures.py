@@ -15,13 +15,16 @@ _CLOCKS_DIFFER_BY = timedelta(minutes=1)
 
 
 class Signatures:
-    def __init__(self, lines: Lines, trusted: set[bytes] | None, kept: Collection[Statement]) -> None:
+    def __init__(self, lines: Lines, trusted: set[bytes] | None, kept: Collection[Statement], *, accepts_restores: bool = False) -> None:
         self.signers: set[str] = set()
         self.start = START
         self.is_period = False
         self._chain_length: int | None = None
         self.last_kept: int | None = None  # the last receipt that a kept checkpoint has matched
         self._lines, self._trust, self._kept = lines, Trust(trusted), kept
+        self.restores: list[int] = []  # the receipts that say that the install was restored from a backup
+        self.set_aside = 0  # kept checkpoints, of the history that those lost
+        self._accepts_restores = accepts_restores
         self._vouched = -1  # the last receipt that a checkpoint has matched
         self._kept_at: dict[int, list[Statement]] = defaultdict(list)
         self._handovers: list[Statement] = []
@@ -69,6 +72,21 @@ class Signatures:
         self._compare_with_kept(head)
         return self.next if self.next.kind == EXPORT and self.next.head == head else None
 
+    def meet_restore(self, seq: int, sealed_at: object) -> None:
+        """Whoever rewrote history could claim a restore too, so it excuses nothing unless the user says so."""
+        self.restores.append(seq)
+        lost = [each for each in self._kept if each.head.seq >= seq and each.signed_at < str(sealed_at)]
+        if lost and not self._accepts_restores:
+            raise Damaged(
+                f"Receipt {seq} says that the install was restored from a backup at {sealed_at}. A kept checkpoint"
+                f" shows that the chain had reached receipt {max(each.head.seq for each in lost)} before that, so"
+                " history was lost. If you know of that restore, give --accept-restores to check the rest."
+            )
+        self.set_aside += len(lost)
+        self._kept = [each for each in self._kept if each not in lost]
+        for each in lost:
+            self._kept_at[each.head.seq].remove(each)
+
     def finish(self, end: Statement) -> None:
         """A kept checkpoint that lies past the end is either newer than the export, or proof of what was cut off."""
         signed_before = [*self._handovers, *(each for each in self._kept if _is_older(each, end))]
@@ -76,7 +94,7 @@ class Signatures:
         length = self._chain_length if self.is_period else end.head.seq
         if length is not None and furthest > length:
             raise Damaged(f"Receipt {length + 1} is missing, though receipt {furthest} was signed before the export.")
-        later = min((seq for seq in self._kept_at if seq > end.head.seq), default=None)
+        later = min((each.head.seq for each in self._kept if each.head.seq > end.head.seq), default=None)
         if later is not None and self.last_kept != end.head.seq:
             # Those receipts could have been rewritten, and the chain padded to its old length.
             raise Uncheckable(
@@ -84,7 +102,7 @@ class Signatures:
                 f" kept checkpoint that vouches for them is of receipt {later:,}, which this export does not reach."
                 f" Export again through receipt {later}, on /audit or with `sayso export --through {later}`."
             )
-        if self._kept and self.last_kept is None:
+        if (self._kept or self.set_aside) and self.last_kept is None:
             raise Uncheckable(
                 f"No kept checkpoint is of receipts {self.start.seq + 1:,} to {end.head.seq:,}, which this export"
                 " holds, so nothing was compared. Give one from that span, or export a longer period."
@@ -111,6 +129,10 @@ class Signatures:
         if not self._lines.current:
             raise ValueError("the signature that closes the export is missing")
         return read_statement(self._lines.text())
+
+    @property
+    def furthest_kept(self) -> int:
+        return max((each.head.seq for each in self._kept), default=0)
 
     def _require_sound(self) -> None:
         with self._lines.blaming(self._first_unvouched):

@@ -1,0 +1,1 @@
+"""A restored database has forgotten what was done after its backup. This keeps that from being done twice."""
