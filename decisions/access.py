@@ -26,7 +26,15 @@ Row = TypeVar("Row", bound=Model)
 _agents_own = Compiled(lambda: Decision.objects.filter(id=Given("id"), agent=Given("agent")))
 _persons = ForViewer(lambda person: visible(person).filter(id=Given("id")).select_related("precheck"))
 # What an admin may have to put right, whomever it is about.
-_FAULTS = (Kind.UNKNOWN_OUTCOME, Kind.IN_DOUBT, Kind.REPAIR, Kind.TOOL_FAILURE, Kind.STUCK, Kind.EFFECT_GONE, Kind.NO_RECEIPT)
+_FAULTS = (
+    Kind.UNKNOWN_OUTCOME,
+    Kind.IN_DOUBT,
+    Kind.REPAIR,
+    Kind.TOOL_FAILURE,
+    Kind.STUCK,
+    Kind.EFFECT_GONE,
+    Kind.NO_RECEIPT,
+)
 
 
 def visible(actor: Actor) -> QuerySet[Decision]:

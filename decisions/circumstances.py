@@ -89,7 +89,9 @@ class Records:
             practice=decision.practice,
             reserved=decision.uncertain,
             rejected_for=self._past.rejected_for(decision, described) if is_agents else None,
-            precedents=self._past.precedents(decision, described, batch.in_force[decision.tenant_id]) if is_agents else [],
+            precedents=self._past.precedents(decision, described, batch.in_force[decision.tenant_id])
+            if is_agents
+            else [],
             last_ran_at=self._past.last_ran_at(decision, described) if is_agents else None,
             requested_by=requested_by,
             suspected=screening.suspected(decision, ask, world) if is_agents else [],

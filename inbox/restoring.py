@@ -32,7 +32,7 @@ def quarantine(backed_up_at: datetime) -> list[Aftermath]:
     """In the caller's transaction."""
     Session.objects.all().delete()  # some have signed out since
     # A webhook keeps its id, by which its receiver drops a repeat.
-    unsent = Delivery.objects.filter(due_at__isnull=False, posted=None).exclude(medium=Delivery.WEBHOOK)
+    unsent = Delivery.objects.filter(due_at__isnull=False, posted__isnull=True).exclude(medium=Delivery.WEBHOOK)
     unsent.update(state=Delivery.State.DROPPED, detail=MAY_HAVE_GONE, due_at=None, lease=None)
     for place in (*Bookmark.objects.all(), *TallyPlace.objects.all()):
         # Another server numbers its transactions anew, and those of the old one are all over.

@@ -46,7 +46,11 @@ def _database() -> list[str]:
     given = connection.settings_dict
     named = {"dbname": given["NAME"], "user": given["USER"], "host": given["HOST"], "port": given["PORT"]}
     options = {name: value for name, value in given["OPTIONS"].items() if name not in ("prepare_threshold", "password")}
-    return ["--no-password", "--dbname", make_conninfo(**{name: each for name, each in named.items() if each} | options)]
+    return [
+        "--no-password",
+        "--dbname",
+        make_conninfo(**{name: each for name, each in named.items() if each} | options),
+    ]
 
 
 @contextmanager

@@ -26,12 +26,12 @@ def restore(home: Home, path: Path) -> None:
             if latch.closed_for() != backup.manifest.backed_up_at:
                 _require_empty(home)
                 _require_readable(backup.manifest)
+                for name, value in lacking.items():
+                    home.create()
+                    keys.kept(home.keys / keys.KEYS[name][0], value.strip)
                 progress("Loading the backup…")
                 with backup.dump() as dump:
                     dumping.load(dump, then=latch.closing_sql(backup.manifest.backed_up_at))
-            for name, value in lacking.items():
-                home.create()
-                keys.kept(home.keys / keys.KEYS[name][0], value.strip)
         _finish(backup.manifest.backed_up_at)
 
 

@@ -23,7 +23,9 @@ def main(argv: list[str], home_key: str | None, name: str = "sayso verify") -> i
         kept = [each for path in arguments.checkpoint for each in statements_at(path)]
         trusted = set(arguments.key) or _home_keys(home_key) | {each.public_key for each in kept} or None
         with tqdm(unit=" receipts", disable=None, leave=False, delay=1) as progress:
-            verified = verify(arguments.export, trusted, kept, accepts_restores=arguments.accept_restores, on_receipt=progress.update)
+            verified = verify(
+                arguments.export, trusted, kept, accepts_restores=arguments.accept_restores, on_receipt=progress.update
+            )
     except Damaged as error:
         return _fail(f"The export is damaged. {error}", 1)
     except Uncheckable as error:
@@ -48,7 +50,9 @@ def summary(verified: Verified) -> list[str]:
         lines.append(f"Values erased after its end, on the signer's word: {verified.erased_later:,}.")
     lines += [f"Receipt {seq:,} says that the install was restored from a backup." for seq in verified.restores]
     if verified.set_aside:
-        lines.append(f"Kept checkpoints that were set aside, as being of the history that was lost: {verified.set_aside:,}.")
+        lines.append(
+            f"Kept checkpoints that were set aside, as being of the history that was lost: {verified.set_aside:,}."
+        )
     if kept is None:
         lines.append("It was not compared with a checkpoint kept elsewhere.")
     else:

@@ -15,7 +15,9 @@ _CLOCKS_DIFFER_BY = timedelta(minutes=1)
 
 
 class Signatures:
-    def __init__(self, lines: Lines, trusted: set[bytes] | None, kept: Collection[Statement], *, accepts_restores: bool = False) -> None:
+    def __init__(
+        self, lines: Lines, trusted: set[bytes] | None, kept: Collection[Statement], *, accepts_restores: bool = False
+    ) -> None:
         self.signers: set[str] = set()
         self.start = START
         self.is_period = False
