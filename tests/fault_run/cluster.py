@@ -109,18 +109,17 @@ class Cluster:
         """With no checkpoint, so that it comes back by replaying its log."""
         postmaster = psutil.Process(int((self.home.cluster / "postmaster.pid").read_text().split()[0]))
         postmaster.send_signal(signal.SIGQUIT)
-        self._restart_when_gone(postmaster)
+        self._restart(postmaster)
         until(self._postgres_answers, seconds=120)
 
     def crash_redis(self):
         server = psutil.Process(self.redis.info()["process_id"])
         server.kill()
-        self._restart_when_gone(server)
+        self._restart(server)
         until(self._redis_answers)
 
-    def _restart_when_gone(self, process):
-        until(lambda: process.status() == psutil.STATUS_ZOMBIE)
-        self._services.restart_dead()
+    def _restart(self, dying):
+        until(lambda: self._services.restart_dead() or not dying.is_running())
 
     def _postgres_answers(self):
         with suppress(psycopg.OperationalError), psycopg.connect(self.environment["DATABASE_URL"]):
