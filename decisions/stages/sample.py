@@ -15,7 +15,8 @@ chance = SystemRandom()
 
 def draw(batch: "Batch", closed: Sequence[Decision]) -> None:
     for decision in closed:
-        if decision.succeeded and not (decision.asked or decision.parent_id):
+        # After a restore, a person may say that one happened which has no pre-check.
+        if decision.succeeded and decision.action_version_id and not (decision.asked or decision.parent_id):
             gate = batch.action(decision).definition.audit
             if gate and chance.random() < batch.book(decision).gate(gate).sample:
                 batch.insert(

@@ -192,8 +192,10 @@ def test_a_standing_authorization_is_unsigned_and_counts_as_spent_for_one_period
     resume(desk)
     review(desk)
 
-    assert authorizing.overview(desk.tenant, timezone.now())[0].status == "unsigned"
-    desk.apply()
+    desk.apply()  # an unchanged file signs nothing
+    [grant] = authorizing.overview(desk.tenant, timezone.now())
+    assert grant.status == "unsigned"
+    authorizing.sign(desk.person("owner"), grant.standing.id, grant.digest)
     assert "past its cap" in " ".join(desk.refund()[1].reasons)
     desk.skip(days=1)
     assert desk.refund()[1].state == "verified"
