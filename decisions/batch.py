@@ -36,7 +36,7 @@ from decisions.models import (
 from decisions.refusals import Erased
 from decisions.snapshots import Snapshots, Sources
 from decisions.stages import record, sample
-from decisions.states import AT_GATE, NEXT, STOPPED, IllegalTransition, State
+from decisions.states import AT_GATE, NEXT, STOPPED, STRIDES, IllegalTransition, State
 from org.compiled import Compiled, among
 from org.models import Person
 from policy import store
@@ -105,6 +105,10 @@ class Call:
     is_write: bool
     result: Any = None
     memory: Memory | None = None
+    # A read that its thread makes straight afterwards, if `is_worth_following` the result. It comes back by itself.
+    following: "Call | None" = None
+    is_worth_following: Callable[[Any], bool] = lambda result: False
+    followed_by: "Call | None" = None
 
     @property
     def line(self) -> Line:
@@ -160,6 +164,8 @@ class Batch:
         self.responses = Related(weakly, responses_to)
         self.opened: set[UUID] = set()  # in this batch, so that nothing of theirs is stored but what it adds
         self.calls: list[Call] = []
+        self.under_way: dict[UUID, Call] = {}  # reads that followed the writes whose results it takes
+        self._awaited: list[Call] = []
         self.addenda: list[Entry] = []
         self.released: list[Decision] = []
         self.leaves_work = False  # something is due at once
@@ -169,7 +175,7 @@ class Batch:
         self._snapshots: dict[str, Any] = {}
         self._versions: dict[UUID, str] = {}  # of the rows that it has updated
         self._watched: dict[UUID, list[Watched]] = defaultdict(list)
-        self._moved: set[UUID] = set()
+        self._moved: dict[UUID, str] = {}  # from the state that is stored
         self._news: set[UUID] = set()
         self._unstuck: set[UUID] = set()
         self._closed: list[Decision] = []
@@ -228,7 +234,7 @@ class Batch:
         self.decisions[decision.id] = decision
         self.insert(decision)
         self.opened.add(decision.id)
-        self._moved.add(decision.id)
+        self._moved[decision.id] = ""
         self.note(decision, "decision.proposed", note, by=by)
 
     def note(self, decision: Decision, kind: str, text: str = "", *, by: Person | None = None) -> None:
@@ -247,9 +253,9 @@ class Batch:
         source = decision.state
         if to not in NEXT.get(source, ()):
             raise IllegalTransition(f"{source} cannot become {to}")
-        if decision.id in self._moved:
+        if decision.id in self._moved and (self._moved[decision.id], to) not in STRIDES:
             self._write()  # the trigger checks one step at a time
-        self._moved.add(decision.id)
+        self._moved.setdefault(decision.id, source)
         if source == State.PROPOSED and to != State.EXECUTING:
             self.released.append(decision)  # it may have held its target for its first read
         if decision.flagged or decision.errors:
@@ -292,11 +298,24 @@ class Batch:
         then: Callable[["Batch", Results], None],
         *,
         write_lease: timedelta | None = None,
-    ) -> None:
+    ) -> Call:
         self.wait(decision, self.now + (write_lease or LEASE))
         decision.lease = uuid4()
         connectors = self._watched.pop(decision.id)
         self.calls.append(Call(decision, decision.lease, run, then, connectors, is_write=write_lease is not None))
+        return self.calls[-1]
+
+    def following(self, decision: Decision, run: Callable[[], Any], then: Callable[["Batch", Results], None]) -> Call:
+        """A read whose result counts only once a later batch has chosen to `await_following`."""
+        return Call(decision, uuid4(), run, then, self._watched.pop(decision.id), is_write=False)
+
+    def await_following(self, decision: Decision) -> bool:
+        """Gives the lease to the read that followed its write, if one did."""
+        if call := self.under_way.get(decision.id):
+            self.wait(decision, self.now + LEASE)
+            decision.lease = call.lease
+            self._awaited.append(call)
+        return call is not None
 
     def escalate(self, decision: Decision, kind: Escalation.Kind, summary: str) -> None:
         decision.flagged = True
@@ -337,8 +356,12 @@ class Batch:
 
     def _remember(self) -> None:
         # A late result changes the attempts of an uncertain decision, and may leave its row as it was.
-        for call in (each for each in self.calls if each.decision.id in self._versions and not each.decision.uncertain):
-            key, attempts = call.decision.id, self.attempts.if_fetched(call.decision)
+        for call in (*self.calls, *self._awaited):
+            if (key := call.decision.id) not in self._versions or call.decision.uncertain:
+                continue
+            if call.decision is not self.decisions[key] or call.lease != call.decision.lease:
+                continue
+            attempts = self.attempts.if_fetched(call.decision)
             hashes = {source["hash"] for attempt in attempts or () for source in attempt.before.values()}
             snapshots = {each: self._snapshots[each] for each in hashes if each in self._snapshots}
             call.memory = Memory(self._versions[key], self._changes.stored[key], attempts, snapshots)

@@ -56,6 +56,18 @@ class Engine(Loop[Call]):
                 self._send(call)
         return count
 
+    def _make(self, call: Call) -> None:
+        self._perform(call)
+        call.followed_by = call.following if call.is_worth_following(call.result) else None
+        self._returned.put(call)
+        if call.followed_by:
+            self._make(call.followed_by)
+
+    def _came_back(self, call: Call) -> None:
+        super()._came_back(call)
+        if call.followed_by:
+            self._out.add(call.followed_by)
+
     def _take(self, calls: list[Call]) -> None:
         self._start(turns.finish(calls))
 

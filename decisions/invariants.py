@@ -5,7 +5,7 @@ from django.db import models
 from django.db.models import Q
 
 from connectors.interface import Outcome
-from decisions.states import CLOSED, NEXT, OPEN, STOPPED, UNCLAIMED, Block, Finding, State
+from decisions.states import CLOSED, NEXT, OPEN, STOPPED, STRIDES, UNCLAIMED, Block, Finding, State
 
 # Every open decision. Said as `closed_at=None`, it would let Postgres walk the whole of any index of open ones, which
 # it takes for empty until it has seen a burst.
@@ -39,7 +39,8 @@ DECISION_CONSTRAINTS = [
     models.UniqueConstraint(name="one_reversal", fields=["parent"], condition=Q(parent__isnull=False, part="")),
 ]
 
-_MOVES = ", ".join(f"'{source}>{target}'" for source in NEXT for target in sorted(NEXT[source]))
+_STEPS = [(source, target) for source in NEXT for target in sorted(NEXT[source])]
+_MOVES = ", ".join(f"'{source}>{target}'" for source, target in (*_STEPS, *sorted(STRIDES)))
 _RANK = "array_position(ARRAY['', 'AUTONOMOUS', 'PROPOSE_CONFIRM', 'HUMAN_ONLY', 'DENY'], {}.policy_class::text)"
 # A restore made it uncertain, and no attempt did.
 _ONLY_IN_DOUBT = f"""'{Block.RESTORED}' = ANY(OLD.blocked_by) AND NOT EXISTS (

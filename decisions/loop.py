@@ -85,11 +85,18 @@ class Loop(Generic[J]):
         self._pool.submit(self._make, call)
 
     def _make(self, call: J) -> None:
+        self._perform(call)
+        self._returned.put(call)
+
+    @staticmethod
+    def _perform(call: J) -> None:
         try:
             call.result = call.run()
         except Exception as error:
             call.result = error
-        self._returned.put(call)
+
+    def _came_back(self, call: J) -> None:
+        self._out.remove(call)
 
     def _collect(self, wait_s: float) -> list[J]:
         calls: list[J] = []
@@ -99,14 +106,14 @@ class Loop(Generic[J]):
             while True:
                 if item:
                     calls.append(item)
+                    self._came_back(item)
                 # Calls that left together come back together, and a transaction costs more than a moment's wait.
-                is_gathering = 0 < len(calls) < len(self._out) and time.monotonic() < until
+                is_gathering = bool(calls and self._out) and time.monotonic() < until
                 item = self._returned.get(is_gathering, NEXT_RESULT_WITHIN_S)
         except Empty:
             return calls
 
     def _finish(self, calls: list[J]) -> None:
-        self._out.difference_update(calls)
         self._may_be_work |= self._left_some
         # A write's result is worth some patience. If it is dropped, its attempt becomes UNKNOWN.
         for _ in range(DATABASE_PATIENCE_S):

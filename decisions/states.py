@@ -71,6 +71,9 @@ NEXT: dict[str, set[State]] = {
     },
 }
 
+# Two steps that one transaction may store as one. Each has its event.
+STRIDES = {(S.EXECUTING, S.VERIFIED)}
+
 OPEN = tuple(state for state in State if state in NEXT)
 CLOSED = tuple(state for state in State if state not in NEXT)
 AT_GATE = (S.AWAITING_HUMAN, S.ON_HOLD)

@@ -107,6 +107,7 @@ def _finish(calls: Sequence[Call]) -> Batch:
         connectors = [connector for call in calls for connector in call.connectors]
         batch.breakers.record(connectors)
         rationing.count_extra(batch, connectors)
+        batch.under_way = {call.decision.id: call.followed_by for call in calls if call.followed_by}
         by_stage = defaultdict(list)
         for call in calls:
             by_stage[call.then].append(call)

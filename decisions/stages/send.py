@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
@@ -43,12 +44,17 @@ def dispatch(batch: Batch, checked: Checked, attempt: Attempt) -> None:
     assert request
     attempt.carried_key = connector.key_lasts is not None or checked.ask.key in repr(request)
     batch.save(attempt)
-    batch.call(
+    call = batch.call(
         decision,
         partial(_send, connector, request, checked.ask.key, attempt, send_by=batch.now + SEND_WITHIN),
         record_results,
         write_lease=connector.timeout + LEASE_BEYOND_TIMEOUT,
     )
+    call.following, call.is_worth_following = verify.straight_after(batch, decision), _was_accepted
+
+
+def _was_accepted(sent: Any) -> bool:
+    return isinstance(sent, Sent) and sent.written.outcome in ACCEPTED
 
 
 def _send(connector: Connector, request: Request, key: str, attempt: Attempt, send_by: datetime) -> Sent:

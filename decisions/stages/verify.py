@@ -1,6 +1,6 @@
 """Verify: reads the world back. Unknown is never success (I5)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
@@ -8,13 +8,13 @@ from typing import Any
 
 from connectors.interface import Outcome
 from decisions import rationing, sequels
-from decisions.batch import Batch, Results
+from decisions.batch import Batch, Call, Results
+from decisions.connections import Watched
 from decisions.models import Attempt, Decision
 from decisions.stages import compensate, group
 from decisions.stages.observe import Observation, Sources, ask_of, read_again
 from decisions.states import Finding, State
 from decisions.timing import backoff
-from policy.definitions import ActionDefinition
 from policy.effects import Expectation
 from policy.expressions import ExpressionError, Scope
 from policy.paths import of_a_read_back, path_template
@@ -41,18 +41,26 @@ def start(batch: Batch, decisions: Sequence[Decision]) -> None:
     """The provider has the write. It is never sent again from here on."""
     readable = []
     for decision in decisions:
-        action = batch.action(decision)
-        if action.definition.expect or decision.proposal.get("expected_effect") or _watches(action.definition):
-            deadline = batch.now + batch.connector(decision).verify_timeout
+        if _is_readable(batch, decision):
+            deadline = batch.now + Watched.for_action(batch.book(decision), batch.action(decision)).verify_timeout
             batch.move(decision, State.VERIFYING, "Reading back to confirm it.", deadline=deadline)
             readable.append(decision)
         else:
             _succeed(batch, decision, {})
-    _read(batch, readable)
+    _read(batch, [decision for decision in readable if not batch.await_following(decision)])
 
 
-def _watches(definition: ActionDefinition) -> bool:
-    return bool(definition.reads) and definition.may_change is not None
+def _is_readable(batch: Batch, decision: Decision) -> bool:
+    definition = batch.action(decision).definition
+    watches = definition.reads and definition.may_change is not None
+    return bool(definition.expect or decision.proposal.get("expected_effect") or watches)
+
+
+def straight_after(batch: Batch, decision: Decision) -> Call | None:
+    """The first read-back, if its paths don't depend on the write's reply. One commit may then record both."""
+    if _is_readable(batch, decision) and not batch.action(decision).definition.read_back:
+        return batch.following(decision, _reader(batch, decision), _judge)
+    return None
 
 
 def read_back(batch: Batch, decisions: Sequence[Decision]) -> None:
@@ -67,8 +75,11 @@ def read_back(batch: Batch, decisions: Sequence[Decision]) -> None:
 
 def _read(batch: Batch, decisions: Sequence[Decision]) -> None:
     for decision in decisions:
-        read = partial(read_again, decision.tenant_id, paths_after(batch, decision), batch.connector(decision))
-        batch.call(decision, read, _judge)
+        batch.call(decision, _reader(batch, decision), _judge)
+
+
+def _reader(batch: Batch, decision: Decision) -> Callable[[], Observation]:
+    return partial(read_again, decision.tenant_id, paths_after(batch, decision), batch.connector(decision))
 
 
 def paths_after(batch: Batch, decision: Decision) -> Sources:

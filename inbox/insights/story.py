@@ -45,8 +45,19 @@ class Story:
     def first(self, *kinds: str) -> Happening | None:
         return next((event for event in self.events if event.kind in kinds), None)
 
+    @cached_property
+    def _first_into(self) -> dict[str, Happening]:
+        """In the order in which they happened."""
+        found: dict[str, Happening] = {}
+        for move in self.moves:
+            found.setdefault(move.state, move)
+        return found
+
     def entered(self, states: Collection[str]) -> Happening | None:
-        return next((move for move in self.moves if move.state in states), None)
+        for state, move in self._first_into.items():
+            if state in states:
+                return move
+        return None
 
     def left(self, state: str) -> Happening | None:
         return next((move for move in self.moves if move.source == state), None)

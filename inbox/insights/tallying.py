@@ -6,7 +6,7 @@ first event, fills them in on an install that already has a history.
 
 import logging
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from datetime import date
 from uuid import UUID
@@ -122,14 +122,16 @@ def _entries(row: Measured) -> Iterator[tuple[date, str, int]]:
 
 def add(weighted: Iterable[tuple[Measured, int]]) -> None:
     """Counts each so many times."""
-    moves: Counter[tuple[UUID, str, int, date, str]] = Counter()
+    by_scope: dict[tuple[UUID, str, int], dict[tuple[date, str], int]] = defaultdict(lambda: defaultdict(int))
     for row, times in weighted:
+        moves = by_scope[row.tenant_id, row.gate, row.timeouts]
         for day, mark, amount in _entries(row):
-            moves[row.tenant_id, row.gate, row.timeouts, day, mark] += times * amount
+            moves[day, mark] += times * amount
     rows: Counter[tuple[object, ...]] = Counter()
-    for (*scope, day, mark), amount in moves.items():
-        rows[*scope, False, day, mark] += amount
-        rows[*scope, True, day.replace(day=1), mark] += amount
+    for scope, moves in by_scope.items():
+        for (day, mark), amount in moves.items():
+            rows[*scope, False, day, mark] += amount
+            rows[*scope, True, day.replace(day=1), mark] += amount
     if changes := [(*key, amount) for key, amount in rows.items() if amount]:
         with connection.cursor() as cursor:
             cursor.execute(_ADD.format(table=Tally._meta.db_table), list(map(list, zip(*changes, strict=True))))

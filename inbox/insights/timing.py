@@ -14,12 +14,13 @@ _IN_A_STATE = {
     "confirming": State.VERIFYING,
 }
 STAGES = ("precheck", "deciding", "waiting", "access", "evidence", "reading", "executing", *_IN_A_STATE)
+_MILLISECOND = timedelta(milliseconds=1)
 _SETTLED = frozenset((*CLOSED, State.COMPENSATING, State.FAILED_SAFE))
 
 
 def timings_ms(story: Story) -> dict[str, int]:
     spans = (*_of_sayso(story), *_of_people(story))
-    return {stage: max(0, round(span / timedelta(milliseconds=1))) for stage, span in spans}
+    return {stage: max(0, round(span / _MILLISECOND)) for stage, span in spans}
 
 
 def _of_sayso(story: Story) -> Iterator[tuple[str, timedelta]]:

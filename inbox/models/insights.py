@@ -7,13 +7,14 @@ from django.db import models
 from decisions.models import Decision
 from inbox.models.notifications import EventPlace
 from org.models import Tenant
+from org.quick import QuickModel
 
 
 class TallyPlace(EventPlace):
     """How far the counting has read. There is one."""
 
 
-class Scoped(models.Model):
+class Scoped(QuickModel):
     """Has the columns by which `decisions.access` routes a decision, so that the same filter fits."""
 
     tenant = models.ForeignKey(Tenant, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
