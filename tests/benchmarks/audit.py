@@ -10,14 +10,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
 from tests.benchmarks import in_process
 from tests.benchmarks.timing import p95
 from tests.support.install import CHECKOUT
-from tests.support.provider import Provider
 
 REQUESTS = 40
 AT_ONCE = 10_000
@@ -181,13 +179,11 @@ def searches(desk, total):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("receipts", type=int)
-    total = max(parser.parse_args().receipts, 100)
-    with in_process.sayso(), closing(Provider()) as shop, tempfile.TemporaryDirectory() as folder:
-        from tests.support.desk import Desk
-
-        desk, started = Desk("acme", shop, clock=None), time.perf_counter()
-        seed(desk, total)
-        print(f"seeded {total:,} receipts in {time.perf_counter() - started:.0f} s")
+    parser.add_argument("--keep", **in_process.KEEP)
+    options = parser.parse_args()
+    with in_process.sayso(options.keep), tempfile.TemporaryDirectory() as folder:
+        desk = in_process.seeded("acme", lambda desk: seed(desk, max(options.receipts, 100)))
+        total = desk.tenant.receipts.count()
         searches(desk, total)
         indexing(desk)
         command("sayso export", total, "export", "acme", folder)

@@ -45,7 +45,7 @@ def seeded(slug, seed):
 
     class Kept(Desk):
         def __init__(self):
-            self.slug = slug
+            self.slug, self._tokens = slug, {}
 
     if not Tenant.objects.filter(slug=slug).exists():
         started = time.perf_counter()

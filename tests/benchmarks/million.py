@@ -7,11 +7,12 @@ import argparse
 import random
 from datetime import timedelta
 
-from tests.benchmarks import in_process
+from tests.benchmarks import everything, in_process
 from tests.benchmarks.timing import measure
 
 REQUESTS = 20
 PAGE_MS, INSIGHTS_MS = 150, 500
+READ_ALL = ("/activity.csv", "/me/data.json", "sayso erase")  # which is their job, and takes minutes
 
 
 def pages(total):
@@ -66,10 +67,19 @@ def pages(total):
     return [(who, name, address) for who, theirs in by_reader.items() for name, address in theirs.items()]
 
 
+def the_rest(desk, starts):
+    def is_wanted(name):
+        return name.startswith(tuple(starts)) if starts else name not in READ_ALL
+
+    yield from everything.pages(desk, {}, is_wanted, requests=3)
+    yield from everything.commands(desk, is_wanted)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("receipts", type=int, nargs="?", default=1_000_000)
     parser.add_argument("--requests", type=int, default=REQUESTS, help="for each page")
+    parser.add_argument("--everything", nargs="*", metavar="START", help="instead, all else, or what starts so")
     parser.add_argument("--keep", **in_process.KEEP)
     options = parser.parse_args()
     with in_process.sayso(options.keep):
@@ -77,6 +87,8 @@ def main():
 
         total, missed = max(options.receipts, 1_000), 0
         desk = in_process.seeded("acme", lambda desk: seed(desk, total))
+        if options.everything is not None:
+            return everything.report(dict(the_rest(desk, options.everything)))
         for who, name, address in pages(total):
             timing = measure(desk.browser(who), address, options.requests)
             target = INSIGHTS_MS if name.startswith("/insights") else PAGE_MS

@@ -28,28 +28,38 @@ class Timing(NamedTuple):
         return f"p95 {self.p95:.0f} ms, median {self.median:.0f}, {cpu}, {self.queries} queries"
 
 
-def measure(browser, address, requests):
-    """`address` may be a maker of addresses. One more request comes first, to warm up."""
+def measure(browser, address, requests, warm_up=True):
+    """`address` may be a maker of addresses."""
+
+    def get():
+        path = address() if callable(address) else address
+        page = browser.get(path, headers={"Accept-Encoding": "gzip"})
+        assert page.status_code == 200, (path, page.status_code)
+        return page.getvalue()
+
+    if warm_up:
+        get()
+    return timed(get, requests)
+
+
+def timed(job, times):
+    """`job` returns what it would send."""
     from django.db import connection
 
     def count(execute, *statement):
         queries.append(statement)
         return execute(*statement)
 
-    def get():
-        path = address() if callable(address) else address
+    def once():
         started = time.perf_counter()
-        page = browser.get(path, headers={"Accept-Encoding": "gzip"})
-        size = len(page.getvalue())
-        assert page.status_code == 200, (path, page.status_code)
+        size = len(job())
         return 1_000 * (time.perf_counter() - started), size
 
-    get()
     queries, before = [], _cpu_ms()
     with connection.execute_wrapper(count):
-        times, sizes = zip(*(get() for _ in range(requests)), strict=True)
-    cpu = ((now - then) / requests for now, then in zip(_cpu_ms(), before, strict=True))
-    return Timing(p95(times), statistics.median(times), *cpu, round(len(queries) / requests), max(sizes) / 1_000)
+        laps, sizes = zip(*(once() for _ in range(times)), strict=True)
+    cpu = ((now - then) / times for now, then in zip(_cpu_ms(), before, strict=True))
+    return Timing(p95(laps), statistics.median(laps), *cpu, round(len(queries) / times), max(sizes) / 1_000)
 
 
 def _cpu_ms():
