@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from typing import Any
 from uuid import UUID, uuid4
 
+from django.db.models import Q
 from django.http import HttpResponse
 from django.utils import timezone
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -30,6 +31,9 @@ KEY = OpenApiParameter(
     required=True,
     description="Names this proposal or fact, so that sending it again does nothing twice.",
 )
+
+# Always true. It lets Postgres find a rare state or action in `decision_open` and `decision_ended`.
+_OPEN_OR_ENDED = Q(closed_at=None) | Q(closed_at__isnull=False, state__in=State.values)
 
 
 def _find(actor: Actor, decision_id: UUID) -> Decision:
@@ -99,6 +103,8 @@ class Decisions(Route):
         )
         if wanted.closed is not None:
             rows = rows.filter(closed_at__isnull=not wanted.closed)
+        if wanted.state or wanted.action:
+            rows = rows.filter(_OPEN_OR_ENDED)
         if wanted.cursor:
             rows = rows.filter(id__lt=wanted.cursor)
         person = self.actor if isinstance(self.actor, Person) else None

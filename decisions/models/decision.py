@@ -109,6 +109,7 @@ class Decision(QuickModel):
             models.Index(name="decision_children", fields=["parent"], condition=Q(parent__isnull=False)),
             models.Index(name="decision_recent", fields=["tenant", "-id"]),
             models.Index(name="decision_open", fields=["tenant", "state", "deadline"], condition=Q(closed_at=None)),
+            models.Index(name="decision_ended", fields=["tenant", "state", "action"], condition=~Q(closed_at=None)),
             models.Index(name="decision_line", fields=["tenant", "target", "id"], condition=Q(state=State.READY)),
             models.Index(name="decision_repeats", fields=["repeat_hash", "closed_at"]),
             models.Index(
