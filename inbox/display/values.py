@@ -43,6 +43,11 @@ class Field:
     def is_long(self) -> bool:
         return _is_long(self.text)
 
+    @property
+    def is_opaque(self) -> bool:
+        """A UUID, a hash or the like, which nobody reads."""
+        return bool(re.fullmatch(r"[0-9a-f.-]{32,}", self.text))
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -110,11 +115,11 @@ class Values:
     def params(self, params: Mapping[str, Any]) -> list[Field]:
         return [
             Field(self.param_label(path) or "Everything", self._text(("params", *path), value))
-            for path, value in _fields(params)
+            for path, value in fields_of(params)
         ]
 
     def record(self, name: str, record: Any) -> list[Field]:
-        return [Field(_label(path) or "Value", self._text((name, *path), value)) for path, value in _fields(record)]
+        return [Field(_label(path) or "Value", self._text((name, *path), value)) for path, value in fields_of(record)]
 
     def differences(self, changes: Changes) -> list[Difference]:
         learn_from(self._mask, changes)
@@ -140,7 +145,7 @@ class Values:
         return [*self.differences([each for each in changes if not _added_by(each)]), *added]
 
     def _entry(self, path: Path, entry: Mapping[str, Any]) -> str:
-        fields = (f"{_label(steps)}: {self._text((*path, *steps), value)}" for steps, value in _fields(entry))
+        fields = (f"{_label(steps)}: {self._text((*path, *steps), value)}" for steps, value in fields_of(entry))
         return f"One more. {' · '.join(fields)}"
 
     def _difference(self, change: Mapping[str, Any]) -> Difference:
@@ -198,7 +203,7 @@ def _label(path: Path) -> str:
     return humanized(" ".join(f"#{int(step) + 1}" if re.fullmatch("[0-9]{1,4}", step) else step for step in path))
 
 
-def _fields(value: Any) -> list[tuple[Path, Any]]:
+def fields_of(value: Any) -> list[tuple[Path, Any]]:
     """A row for each leaf. Past the limit the value stays whole, so that nothing is ever left out."""
     leaves = list(islice(_leaves(value, ()), MOST_FIELDS + 1))
     if len(leaves) <= MOST_FIELDS:

@@ -32,6 +32,12 @@ class Lot(NamedTuple):
     request: str | None  # None: it came with the proposal. Blank: it was asked of a version since edited
     items: list[Citation]
 
+    @property
+    def shared_origin(self) -> Citation | None:
+        """One that speaks for all, if several have the same source and age."""
+        is_shared = len(self.items) > 1 and len({(each.source, each.age) for each in self.items}) == 1
+        return self.items[0] if is_shared else None
+
 
 class Cited(NamedTuple):
     lots: list[Lot]

@@ -27,6 +27,8 @@ def contents_context(packet: Packet) -> dict[str, Any]:
     ties, message = related.ties_of(packet), message_of(packet, earlier_params)
     cautions, alternatives = cautions_context(packet, earlier_params), alternatives_of(packet)
     edit = obstacles.obstacle(packet.person, Response.Kind.EDIT, decision, packet.responses, packet.book, packet.now)
+    ties = [*ties, *related.prior_to(packet, ties)]
+    shown_ties, folded_ties = related.shown_and_folded(ties)
     shown = {
         "is_urgent": packet.at_gate and decision.priority == URGENT,
         "about": decision.subject and names_of(packet.person, [decision.subject])[decision.subject],
@@ -38,7 +40,9 @@ def contents_context(packet: Packet) -> dict[str, Any]:
         **facts_context(packet),
         **cautions,
         "missing": evidence.missing(packet, cautions["cited"]),
-        "ties": [*ties, *related.prior_to(packet, ties)],
+        "ties": ties,
+        "shown_ties": shown_ties,
+        "folded_ties": folded_ties,
         "stand_ins": [each for each in packet.responses if each.on_behalf_of and not each.voided_at],
         "alternatives": [each for each in alternatives if not each.is_agents],
         "agents_alternatives": [each for each in alternatives if each.is_agents],

@@ -1,5 +1,6 @@
 """What Sayso read for itself, and what it lacks."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,12 +8,13 @@ from typing import Any
 
 from decisions.snapshots import Snapshots, Sources
 from inbox.display.text import humanized
-from inbox.display.values import Field, Values
+from inbox.display.values import Field, Values, fields_of
 from inbox.display.wording import Words
 from inbox.packets.citations import Cited
 from inbox.packets.packet import Packet
 
 MOST_UNFOLDED = 6
+CONTEXT_FIELDS = 3  # shown after those that matter
 FAULTS = {
     "contradicted": Words("Contradicted", "failure", "The records do not bear it out."),
     "missing": Words("Missing", "warning", "This action calls for it."),
@@ -38,17 +40,25 @@ class Freshness:
 def records(
     values: Values, sources: Sources, snapshots: Snapshots, first: Collection[str] = (), shown_above: Any = None
 ) -> list[Record]:
-    """Fields that an expression in `first` names go on top. Empty ones, and what is `shown_above`, are folded."""
+    """Fields that an expression in `first` names go on top. Empty ones, and what is said above them, are folded."""
     found = []
     for name, record in snapshots.records(sources).items():
-        idle = set()
-        if isinstance(record, dict):
-            matter = {key for key in record if any(f"world.{name}.{key}" in source for source in first)}
-            idle = {key for key in record if record[key] in (None, "", [], {}, shown_above)} - matter
-            record = {key: record[key] for key in sorted(record, key=lambda key: (key not in matter, key in idle))}
-        fields = values.record(name, record)
-        unfolded = min(MOST_UNFOLDED, max(len(fields) - len(idle), 1))
-        found.append(Record(humanized(name), sources[name]["path"], fields, unfolded))
+        mention = re.compile(rf"world\.{re.escape(name)}\.([\w.]+)")
+        named = [tuple(path.split(".")) for each in first for path in mention.findall(each)]
+        address = sources[name]["path"]
+        matter: list[Field] = []
+        others: list[Field] = []
+        idle: list[Field] = []
+        for (path, value), field in zip(fields_of(record), values.record(name, record), strict=True):
+            if any(path[: len(each)] == each[: len(path)] for each in named):
+                matter.append(field)
+            elif value in (None, "", [], {}, shown_above) or (path == ("id",) and str(value) in address):
+                idle.append(field)
+            else:
+                others.append(field)
+        wanted = min(MOST_UNFOLDED, len(matter) + CONTEXT_FIELDS) if matter else MOST_UNFOLDED
+        unfolded = max(min(wanted, len(matter) + len(others)), 1)
+        found.append(Record(humanized(name), address, [*matter, *others, *idle], unfolded))
     return found
 
 

@@ -16,6 +16,7 @@ from org.models import Person
 
 MOST_PRIOR = 20
 MOST_TIES = 100
+MOST_SHOWN = 3
 _AS_CHILD: dict[str, str] = {Part.REVERSAL: "Reverses", Part.NOTICE: "Notice about", Part.MEMBER: "One copy of"}
 _AS_PARENT: dict[str, str] = {Part.REVERSAL: "Reversed by", Part.NOTICE: "Notice", Part.MEMBER: "One recipient"}
 _WITH_A_REASON = (Response.Kind.REJECT, Response.Kind.CORRECT, Response.Kind.STOP, Response.Kind.TAKE_OVER)
@@ -25,6 +26,7 @@ class Tie(NamedTuple):
     relation: str
     other: Summary | None  # None: not this reader's to see
     note: str = ""  # of whoever turned it down
+    is_routine: bool = False  # nothing that could change an answer
 
 
 @ForViewer
@@ -81,9 +83,20 @@ def prior_to(packet: Packet, ties: list[Tie]) -> list[Tie]:
     rows = _prior(packet.person, case=decision.case, target=decision.target, shown=shown)
     return [
         # Revealing this decision does not reveal another.
-        Tie(_likeness(decision, row), summary, packet.unrevealed.text(vars(row)["note"] or ""))
+        Tie(
+            _likeness(decision, row),
+            summary,
+            packet.unrevealed.text(vars(row)["note"] or ""),
+            is_routine=row.state in SUCCEEDED and not (row.quorum or row.amount or row.action == decision.action),
+        )
         for row, summary in zip(rows, summarize(packet.person, rows), strict=True)
     ]
+
+
+def shown_and_folded(ties: list[Tie]) -> tuple[list[Tie], list[Tie]]:
+    telling = [each for each in ties if not each.is_routine]
+    count = len(telling) if len(telling) <= MOST_SHOWN + 1 else MOST_SHOWN
+    return telling[:count], [*telling[count:], *(each for each in ties if each.is_routine)]
 
 
 def _likeness(decision: Decision, other: Decision) -> str:
