@@ -12,7 +12,7 @@ from decisions.for_viewer import ForViewer
 from decisions.models import Decision, Discrepancy, Dispute, Escalation, Question, SpotCheck
 from decisions.states import State
 from org.access import Actor, Permission, may
-from org.compiled import Compiled, Given
+from org.compiled import Compiled, Given, among
 from org.models import Agent, Person, Role
 from policy import store
 from policy.definitions import Gate
@@ -24,7 +24,7 @@ Kind = Escalation.Kind
 Row = TypeVar("Row", bound=Model)
 
 _agents_own = Compiled(lambda: Decision.objects.filter(id=Given("id"), agent=Given("agent")))
-_persons = ForViewer(lambda person: visible(person).filter(id=Given("id")).select_related("precheck"))
+_persons = ForViewer(lambda person: visible(person).filter(among("id", "ids")).select_related("precheck"))
 # What an admin may have to put right, whomever it is about.
 _FAULTS = (
     Kind.UNKNOWN_OUTCOME,
@@ -133,7 +133,11 @@ def counts_everything(person: Person) -> bool:
 def find(actor: Actor, decision_id: UUID) -> Decision | None:
     if isinstance(actor, Agent):
         return next(iter(_agents_own(id=decision_id, agent=actor.id)), None)
-    return next(iter(_persons(actor, id=decision_id)), None)
+    return next(iter(find_among(actor, [decision_id])), None)
+
+
+def find_among(person: Person, ids: Collection[UUID]) -> list[Decision]:
+    return _persons(person, ids=ids)
 
 
 def escalations(person: Person) -> QuerySet[Escalation]:

@@ -15,7 +15,6 @@ from decisions.invariants import MAY_HAVE_A_DUPLICATE
 from decisions.models import Decision, Event, Response
 from decisions.obstacles import RELEASING, is_adjudicating, obstacle, seats_taken
 from decisions.refusals import Changed, NotAllowed, Refusal, SignInAgain, TooLate
-from decisions.sharing import Shared
 from decisions.stages import gather, record, route, undo
 from decisions.stages.propose import draft
 from decisions.states import WITH_PEOPLE, State
@@ -48,17 +47,15 @@ class Answer:
 
 def respond(person: Person, decision_id: UUID, answer: Answer) -> Decision:
     """Records the answer and acts on it, or raises a Refusal and changes nothing. The person may see it."""
-    if answer.kind == Kind.APPROVE:
-        return _approve_together(person.id, (person, decision_id, answer))
     case = cases.with_its_case(decision_id) if answer.kind in _FOR_THE_WHOLE_CASE else None
     with on_request(decision_id, case) as (batch, decision):
         return _take(batch, person, decision, answer)
 
 
-@Shared
-def _approve_together(requests: Sequence[tuple[Person, UUID, Answer]]) -> list[Decision]:
-    with on_requests([decision_id for _, decision_id, _ in requests]) as batch:
-        return [_take(batch, person, batch.decisions[key], answer) for person, key, answer in requests]
+def respond_together(person: Person, answers: Sequence[tuple[UUID, Answer]]) -> list[Decision]:
+    """As `respond`, all or none, for answers that concern no more than their own decision."""
+    with on_requests([decision_id for decision_id, _ in answers]) as batch:
+        return [_take(batch, person, batch.decisions[key], answer) for key, answer in answers]
 
 
 def _take(batch: Batch, person: Person, decision: Decision, answer: Answer) -> Decision:
@@ -221,21 +218,16 @@ def _openings() -> QuerySet[Event, Any]:
     return seen.values_list("decision", "note")
 
 
-def open_packet(person: Person, decision: Decision) -> None:
+def open_packets(person: Person, decisions: Sequence[Decision]) -> None:
     """Notes that a reviewer is looking, and has a worker read the world again. It decides nothing."""
-    if decision.state in WITH_PEOPLE:
-        locked = _open_together(person.id, (person, decision.id))
-        decision.next_action_at, decision.lease = locked.next_action_at, locked.lease
-
-
-@Shared
-def _open_together(requests: Sequence[tuple[Person, UUID]]) -> list[Decision]:
-    person, ids = requests[0][0], [decision_id for _, decision_id in requests]
-    with only_to_note(ids) as batch:
+    if not (waiting := [each for each in decisions if each.state in WITH_PEOPLE]):
+        return
+    with only_to_note([each.id for each in waiting]) as batch:
         seen = set(_openings(decisions=batch.decisions, person=person.id))
         for decision in (each for each in batch.decisions.values() if each.state in WITH_PEOPLE):
             if (decision.id, decision.digest) not in seen:
                 batch.note(decision, "packet.opened", decision.digest, by=person)
             if not decision.lease:
                 batch.wait(decision, batch.now)
-    return [batch.decisions[each] for each in ids]
+    for each in waiting:
+        each.next_action_at, each.lease = batch.decisions[each.id].next_action_at, batch.decisions[each.id].lease

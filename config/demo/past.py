@@ -120,7 +120,7 @@ class _Past:
             return
         verdict = self._organization.verdict_on(decision)
         person = self._organization.person(verdict.email)
-        responses.open_packet(person, decision)
+        responses.open_packets(person, [decision])
         self._move_to(timezone.now() + timedelta(seconds=self._chance.triangular(6, 70, 15)))
         channel, now = Response.Channel.BROWSER, timezone.now()
         answer = responses.Answer(verdict.kind, decision.digest, channel, verdict.reason, signed_in_at=now)

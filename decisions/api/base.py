@@ -1,6 +1,7 @@
 """What every API route shares: bearer tokens, strict JSON in, and RFC 9457 problems out."""
 
 import logging
+from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Any, TypeVar
 
@@ -19,6 +20,7 @@ from rest_framework.views import APIView
 from decisions.api import rate, recent_refusals
 from decisions.logs import without_message
 from decisions.refusals import Overloaded, Refusal
+from decisions.sharing import Shared
 from org import tokens
 from org.access import Actor
 from org.models import Agent, Token
@@ -40,6 +42,11 @@ class NotFound(Refusal):
     status = 404
 
 
+class NoSuchDecision(NotFound):
+    def __init__(self) -> None:
+        super().__init__("There is no such decision, or it is not yours to see.")
+
+
 class TooLarge(Refusal):
     status = 413
 
@@ -47,12 +54,18 @@ class TooLarge(Refusal):
 class BearerToken(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[Any, None]:
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-        actor = tokens.authenticate(secret.strip(), now=timezone.now()) if scheme.lower() == "bearer" else None
+        actor = _holder(secret.strip(), secret.strip()) if scheme.lower() == "bearer" else None
         if actor is None:
             rate.admit_unproven(request.META.get("REMOTE_ADDR", ""), request.META.get("HTTP_X_FORWARDED_FOR", ""))
             _note_if_revoked(secret.strip())
             raise Unauthenticated("Send `Authorization: Bearer TOKEN`, with a token that is not revoked or expired.")
         return actor, None
+
+
+@Shared
+def _holder(same_secret: Sequence[str]) -> list[Actor | None]:
+    """The query starts after each of the requests has arrived, so a revocation is in force for them all."""
+    return [tokens.authenticate(same_secret[0], now=timezone.now())] * len(same_secret)
 
 
 def _note_if_revoked(secret: str) -> None:

@@ -17,8 +17,17 @@ from policy.sensitive import HIDDEN, Mask
 _FREE_TEXT = ("action", "case", "subagent", "reasons", "missing_evidence", "corrections", "report")
 
 
-def masked(person: Person, decisions: Sequence[Decision], rendered: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-    snapshots = Snapshots(sources for each in decisions for sources in details.sources_of(each))
+def snapshots_of(decisions: Sequence[Decision]) -> Snapshots:
+    return Snapshots(sources for each in decisions for sources in details.sources_of(each))
+
+
+def masked(
+    person: Person,
+    decisions: Sequence[Decision],
+    rendered: Sequence[dict[str, Any]],
+    snapshots: Snapshots | None = None,
+) -> list[dict[str, Any]]:
+    snapshots = snapshots or snapshots_of(decisions)
     hidden = [_behind(_mask(each, snapshots), shown) for each, shown in zip(decisions, rendered, strict=True)]
     revealed = reveals.in_force(person, decisions, timezone.now()) if hidden != list(rendered) else {}
     return [

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -9,8 +10,8 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 
 from decisions import access, asking, cooperative, looking, reading, registering, responses, reveals, switching
-from decisions.api import for_people, rate, shapes
-from decisions.api.base import NotFound, Route, json_body, refusal_as_problem, reply, shaped
+from decisions.api import for_people, rate, reviewing, shapes
+from decisions.api.base import NoSuchDecision, Route, json_body, refusal_as_problem, reply, shaped
 from decisions.api.openapi import answers, query
 from decisions.api.render import as_json, grant_of, in_full, is_worth_waiting_for
 from decisions.api.serving import WOULD_WAIT
@@ -39,7 +40,7 @@ _OPEN_OR_ENDED = Q(closed_at=None) | Q(closed_at__isnull=False, state__in=State.
 def _find(actor: Actor, decision_id: UUID) -> Decision:
     if decision := access.find(actor, decision_id):
         return decision
-    raise NotFound("There is no such decision, or it is not yours to see.")
+    raise NoSuchDecision
 
 
 def as_agent(actor: Actor) -> Agent:
@@ -61,11 +62,14 @@ def _person(actor: Actor) -> Person:
     raise NotAllowed("Only a person may do this.")
 
 
-def _shown(actor: Actor, decision: Decision, rendered: dict[str, Any]) -> dict[str, Any]:
-    if isinstance(actor, Agent):
-        return rendered
-    looking.note_decisions(actor, [decision])
-    return for_people.masked(actor, [decision], [rendered])[0]
+@contextmanager
+def _if_it_is_theirs(actor: Actor, decision_id: UUID) -> Iterator[None]:
+    """Whatever else is wrong with a request for what is not theirs, the answer is 404."""
+    try:
+        yield
+    except Refusal:
+        _find(actor, decision_id)
+        raise
 
 
 def _propose(
@@ -171,13 +175,14 @@ class Read(Route):
     def get(self, request: Request, decision_id: UUID) -> HttpResponse:
         """Read a decision. With `wait`, the answer comes when it is your turn or its `version` is no longer `since`."""
         rate.admit_poll((self.actor.id, decision_id))
-        decision = _find(self.actor, decision_id)
-        asked = shaped(
-            shapes.Wait, {name: text for name, text in request.query_params.items() if name in shapes.Wait.model_fields}
-        )
-        if isinstance(self.actor, Person) and not asked.wait:
-            responses.open_packet(self.actor, decision)
-        response = reply(_shown(self.actor, decision, in_full(decision)))
+        with _if_it_is_theirs(self.actor, decision_id):
+            given = {name: text for name, text in request.query_params.items() if name in shapes.Wait.model_fields}
+            asked = shaped(shapes.Wait, given)
+        if isinstance(self.actor, Person):
+            decision, shown = reviewing.read(self.actor, decision_id, opens_packet=not asked.wait)
+        else:
+            shown = in_full(decision := _find(self.actor, decision_id))
+        response = reply(shown)
         if asked.wait and is_worth_waiting_for(decision, asked.since):
             response[WOULD_WAIT] = str(asked.wait)
         return response
@@ -222,15 +227,11 @@ class Respond(Route):
     )
     def post(self, request: Request, decision_id: UUID) -> HttpResponse:
         """Answer a decision, quoting the digest that you saw."""
-        decision = _find(self.actor, decision_id)
-        person, given = _person(self.actor), shaped(shapes.Answer, json_body(request))
-        for_people.refuse_masks(given.params, decision)
+        with _if_it_is_theirs(self.actor, decision_id):
+            person, given = _person(self.actor), shaped(shapes.Answer, json_body(request))
         kind = Response.Kind(given.response)
         answer = responses.Answer(kind, given.digest, Response.Channel.API, given.reason or "", given.params)
-        answered = responses.respond(person, decision_id, answer)
-        if answered.precheck_id == decision.precheck_id:
-            answered.precheck = decision.precheck  # which the mask would load again
-        return reply(_shown(person, answered, as_json(answered)))
+        return reply(reviewing.respond(person, decision_id, answer))
 
 
 class Reveal(Route):
@@ -238,9 +239,9 @@ class Reveal(Route):
     def post(self, request: Request, decision_id: UUID) -> HttpResponse:
         """Unmask a decision's contact and payment details, for you, for ten minutes. This is logged."""
         _find(self.actor, decision_id)
-        reveals.reveal(_person(self.actor), decision_id)
+        reveals.reveal(person := _person(self.actor), decision_id)
         decision = _find(self.actor, decision_id)
-        return reply(_shown(self.actor, decision, in_full(decision)))
+        return reply(reviewing.shown(person, decision, in_full(decision)))
 
 
 class SupplyEvidence(Route):

@@ -152,7 +152,7 @@ def _panel(
         said = {"notice": notices.NOT_RECORDED, "note": note}
     is_result = is_named and RESULT in request.GET and not said
     if request.method == "GET" and not is_result:
-        responses.open_packet(packet.person, packet.decision)
+        responses.open_packets(packet.person, [packet.decision])
     looking.note_decisions(packet.person, [packet.decision])
     path = reverse(url_name, args=[packet.decision.id])
     return packet_context(packet, path, queue, is_result=is_result) | said | {"is_named": is_named}

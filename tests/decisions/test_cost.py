@@ -1,9 +1,11 @@
 """What a decision costs in statements and provider calls, and that the savings lose nothing."""
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from decisions import turns
+from decisions.engine import Engine
 from decisions.models import Decision, TargetHold
 from decisions.states import Block
 from receipts.reading import is_intact, opened
@@ -107,3 +109,42 @@ def test_large_proposals_share_fewer_transactions(desk, monkeypatch):
 
     assert [len(batch.decisions) for batch in turns.finish(picked.calls)] == [2, 1]
     assert {fresh(each).state for each in decisions} == {"awaiting_human"}
+
+
+def write_and_read_back(desk):
+    """Both are made, as the engine makes them, and neither result is stored yet."""
+    desk.earn()
+    order = desk.shop.add_order()
+    decision = desk.submit("order.tag", {"order_id": order, "tag": "late"}, **SURE)
+    [picked] = turns.pick(1)
+    [write] = next_turn(picked.calls)
+    Engine()._make(write)
+    return order, decision, write, write.followed_by
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_a_read_back_leaves_straight_after_the_write_and_may_share_its_commit(desk, together):
+    order, decision, write, read = write_and_read_back(desk)
+
+    for calls in [[read, write]] if together else [[write], [read]]:
+        [batch] = turns.finish(calls)
+        assert batch.calls == []
+
+    receipt = opened(fresh(decision).receipt)
+    moves = [event["kind"].removeprefix("decision.") for event in receipt["events"]]
+    assert moves == ["proposed", "executing", "verifying", "verified"]
+    assert (receipt["attempts"][0]["outcome"], len(desk.shop.effects(order))) == ("APPLIED", 1)
+
+
+def test_a_read_back_counts_for_nothing_until_the_write_is_stored_in_time(desk):
+    order, decision, write, read = write_and_read_back(desk)
+
+    list(turns.finish([read]))
+    assert fresh(decision).state == "executing"
+    desk.skip(minutes=5)
+    list(turns.pick(1))
+    list(turns.finish([write, read]))
+
+    assert not fresh(decision).closed
+    desk.wait(minutes=1, steps=2)
+    assert (fresh(decision).state, len(desk.shop.effects(order))) == ("verified", 1)

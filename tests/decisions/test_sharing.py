@@ -7,8 +7,9 @@ from functools import partial
 import pytest
 from django.db import OperationalError, connection
 
-from decisions import faults, responses
-from decisions.models import Decision, Response
+from decisions import faults
+from decisions.api import reviewing
+from decisions.models import Decision, Event, Response
 from decisions.sharing import Shared
 from decisions.stages import propose
 from tests.support.racing import Pause, in_thread
@@ -53,14 +54,28 @@ def test_proposals_and_approvals_that_wait_share_one_commit_and_keep_their_own_a
     assert (Decision.objects.count(), transactions_of(Decision)) == (3, 2)
 
     first, *rest = (partial(desk.respond, desk.refund()[1], "approve") for _ in range(3))
-    with behind(responses._approve_together, "respond.checked", first, rest) as waiting:
+    with behind(reviewing._approve_together, "respond.checked", first, rest) as waiting:
         assert [each.result(timeout=30).json()["state"] for each in waiting] == ["ready"] * 2
     assert (Response.objects.count(), transactions_of(Response)) == (3, 2)
 
     first, twice, other = (partial(desk.respond, desk.refund()[1], "approve") for _ in range(3))
-    with behind(responses._approve_together, "respond.checked", first, [twice, twice, other]) as waiting:
+    with behind(reviewing._approve_together, "respond.checked", first, [twice, twice, other]) as waiting:
         statuses = [each.result(timeout=30).status_code for each in waiting]
     assert (sorted(statuses[:2]), statuses[2], Response.objects.count()) == ([200, 409], 200, 6)
+
+
+def test_reads_that_wait_each_get_their_own_decision_or_their_own_refusal(desk, other_desk):
+    desk.token("lead")
+    ids = [each.refund()[1].id for each in (desk, desk, desk, other_desk)]
+    first, *rest = (partial(desk.call, "lead", "GET", f"/decisions/{each}") for each in ids)
+
+    for others, expected in ((rest[:2], [200, 200]), (rest, [200, 200, 404])):
+        with behind(reviewing._read_together, "batch.flushed", first, others) as waiting:
+            replies = [each.result(timeout=30) for each in waiting]
+        assert [each.status_code for each in replies] == expected
+        assert [each.json()["id"] for each in replies[:2]] == [str(each) for each in ids[1:3]]
+
+    assert sorted(Event.objects.filter(kind="packet.opened").values_list("decision", flat=True)) == sorted(ids[:3])
 
 
 def test_what_may_have_committed_is_not_tried_again():

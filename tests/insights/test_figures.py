@@ -108,7 +108,7 @@ def test_delays_and_troubles_count_on_their_own_days(desk, mail_server, settings
     desk.skip(seconds=200)
     Courier().wake()
     desk.skip(seconds=305)
-    responses.open_packet(lead, held)
+    responses.open_packets(lead, [held])
     desk.answer(fresh(held), "request_evidence", reason="A photo.")
     desk.skip(seconds=1_110)
     held = scenes.supply(desk, held, {"name": "Photo", "shows": "A crack"})
@@ -128,7 +128,7 @@ def test_delays_and_troubles_count_on_their_own_days(desk, mail_server, settings
 
     stale = scenes.refund(desk, case="stale")
     scenes.order_of(desk, stale)["refunded"] = 100
-    responses.open_packet(lead, stale)
+    responses.open_packets(lead, [stale])
     desk.work()
     reopened, disputed = scenes.changed(desk), scenes.on_hold(desk)
     consulted = desk.answer(scenes.refund(desk, case="unclear"), "consult", reason="Is a bulb covered?")
