@@ -20,7 +20,7 @@ class Webhook:
     def __init__(self, settings: WebhookSettings, guard: Guard) -> None:
         url = urlsplit(settings.url)
         self._http = HttpConnector.to(f"{url.scheme}://{url.netloc}", settings.timeout, guard)
-        self._path, self._secret = url.path, settings.secret
+        self._path, self._secrets = url.path, [each for each in (settings.secret, settings.old_secret) if each]
 
     def probe(self) -> Found | Unreadable:
         """Sends an event about nothing, with the fields that every event has."""
@@ -37,7 +37,7 @@ class Webhook:
     def send(self, event: dict[str, Any], *, key: str, now: datetime) -> Written:
         """Receivers drop a repeat of `key`, so every failure may be tried again, until one answers 410."""
         body, timestamp = orjson.dumps(event), str(int(now.timestamp()))
-        signed = signature(self._secret, key, timestamp, body)
+        signed = " ".join(signature(secret, key, timestamp, body) for secret in self._secrets)
         headers = {"webhook-id": key, "webhook-timestamp": timestamp, "webhook-signature": signed}
         written = self._http.post(self._path, body, headers)
         if written.outcome in (Outcome.APPLIED, Outcome.PENDING):

@@ -93,6 +93,15 @@ def test_the_reference_library_verifies_a_webhook(receiver):
     assert (len(receiver.calls), receiver.received) == (1, [{"type": "hello", "data": "é", "id": "k1"}])
 
 
+def test_a_receiver_that_still_has_the_old_secret_is_served_while_that_is_kept(receiver):
+    new, old = "whsec_" + "A" * 32, receiver.SECRET
+    overlaps = [{"secret": new, "old_secret": old}, {"secret": old, "old_secret": new}, {"secret": new}]
+
+    outcomes = [SENDS["receiver"](transport_to(receiver, **secrets)).outcome for secrets in overlaps]
+
+    assert [each == Outcome.APPLIED for each in outcomes] == [True, True, False]
+
+
 def test_a_webhook_may_be_tried_again_until_its_receiver_is_gone(receiver):
     receiver.fail_next(Reply(404), Reply(410))
 
