@@ -17,6 +17,7 @@ def isolate_demo(host: str) -> None:
         "REDIS_URL",
         "SAYSO_URL",
         "SAYSO_MAIL_URL",
+        "SAYSO_CHECKPOINT_FOLDER",
         *KEYS,
         *(name for name in os.environ if name.startswith("SAYSO_OIDC_")),
     ):

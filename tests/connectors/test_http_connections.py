@@ -1,5 +1,6 @@
 """Deadlines, kept-alive sockets, TLS and the guard, each against a server of the test's own."""
 
+import select
 import socket
 import ssl
 import threading
@@ -198,6 +199,29 @@ def test_the_address_that_was_judged_is_the_one_connected_to(server, connect, mo
 
     assert connect(base_url=f"http://shop.test:{server.port}").read("/a") == Found({})
     assert answers == [[]]
+
+
+@pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
+def test_a_redirect_reaches_nothing_even_on_a_listed_host(server, connect, status):
+    with ScriptedServer() as inside:
+        server.answer(*[reply(status, Location=inside.url)] * 2)
+
+        written, reading = connect().write(REFUND, key="k"), connect().read("/a")
+
+        assert (written.status, str(status) in reading.reason, inside.arrivals) == (status, True, [])
+
+
+def test_a_name_that_later_resolves_to_an_unlisted_address_is_refused(server, connect, shop_url, monkeypatch):
+    connector = connect(base_url=shop_url, private_hosts=["127.0.0.1"])
+    server.answer(reply(200, b"{}", Connection="close"))
+    assert connector.read("/a") == Found({})
+
+    with socket.create_server(("127.0.0.2", 0)) as inside:
+        moved = [(socket.AF_INET, socket.SOCK_STREAM, 6, "", inside.getsockname())]
+        monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: moved)
+
+        assert "SAYSO_PRIVATE_HOSTS" in connector.read("/a").reason
+        assert select.select([inside], [], [], 0)[0] == []
 
 
 def test_proxy_variables_are_ignored(server, connect, monkeypatch):

@@ -7,7 +7,9 @@ from django.urls import Resolver404, resolve
 
 from config import cli, serve
 from config.demo import cast, urls
+from config.demo.isolation import isolate_demo
 from config.demo.rounds import Round
+from config.keys import KEYS
 from tests.support.desk import Desk
 
 OWN_PATHS = [f"/{route.pattern}" for route in urls.urlpatterns if str(route.pattern).startswith("demo/")]
@@ -44,3 +46,13 @@ def test_the_switcher_becomes_only_someone_who_is_in_this_round_alone(desk, clie
 
     desk.apply(people=[lead])
     assert become(cast.LEAD.email).status_code == 403
+
+
+def test_the_demo_takes_none_of_a_real_installs_keys_or_places(monkeypatch, tmp_path):
+    real = [*KEYS, "REDIS_URL", "SAYSO_URL", "SAYSO_MAIL_URL", "SAYSO_CHECKPOINT_FOLDER", "SAYSO_OIDC_ISSUER"]
+    monkeypatch.setattr(os, "environ", dict.fromkeys(real, "real") | {"SAYSO_HOME": str(tmp_path)})
+
+    isolate_demo("127.0.0.1")
+
+    assert "real" not in os.environ.values()
+    assert os.environ["SAYSO_HOME"] == str(tmp_path / "demo")

@@ -46,6 +46,17 @@ def test_a_flood_from_one_address_gets_a_styled_refusal(client):
     assertContains(sign_in(client), "Wait a minute", status_code=429)
 
 
+@pytest.mark.parametrize(("proxies", "neighbour"), [(0, 429), (1, 200)])
+def test_only_a_proxy_that_the_operator_counts_can_name_the_address(client, settings, proxies, neighbour):
+    settings.ALLAUTH_TRUSTED_PROXY_COUNT = proxies
+
+    def status(forwarded_for):
+        return client.post("/login", headers={"X-Forwarded-For": forwarded_for}).status_code
+
+    assert [status(f"192.0.2.{made_up}, 203.0.113.1") for made_up in range(31)][-2:] == [200, 429]
+    assert status("203.0.113.2") == neighbour
+
+
 def test_a_deactivated_login_is_told_so(client):
     Login.objects.update(is_active=False)
 
