@@ -14,12 +14,13 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
 import config.celery  # noqa: F401  (requests send their wake-ups through it)
-from config import stalls
+from config import logs, stalls
 from config.startup import collect_garbage_less, keep_what_is_loaded
 
 THREADS = 16
 _ASCII = bytes(range(128))
 
+logs.take_over()
 collect_garbage_less()
 stalls.end_after(stalls.WEB_S)
 django: Any = get_wsgi_application()

@@ -3,7 +3,7 @@
 from typing import Any
 
 from celery import Celery
-from celery.signals import task_prerun
+from celery.signals import setup_logging, task_prerun
 from django.db import close_old_connections
 
 # The sender's clock says when a message expires, and a worker's whether it has. They may be 10 seconds apart.
@@ -27,7 +27,6 @@ app.conf.update(
     # No task is acknowledged late, so this cancels nothing. Unset, it warns at each lost connection.
     worker_cancel_long_running_tasks_on_connection_loss=True,
     worker_enable_remote_control=False,
-    worker_hijack_root_logger=False,
     imports=["config.ticking"],
     beat_scheduler="celery.beat:Scheduler",
     beat_schedule={
@@ -38,6 +37,11 @@ app.conf.update(
         "checkpoint": {"task": "receipts.checkpoint", "schedule": 300, "options": {"expires": 300}},
     },
 )
+
+
+@setup_logging.connect
+def keep_our_own_log(**_: Any) -> None:
+    """With no receiver, Celery adds handlers of its own, which print errors' messages."""
 
 
 @task_prerun.connect

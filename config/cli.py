@@ -15,6 +15,7 @@ MANAGED = {
     "apply": "make a tenant match a YAML or JSON file",
     "dump": "print a tenant as the file that apply reads",
     "token": "print, list or revoke API tokens",
+    "first_owner": "print the link that creates an empty install's first owner",
     "invite": "print a link with which a person sets their password",
     "clear_mfa": "remove a person's lost passkeys, authenticator app and recovery codes",
     "export": "sign a checkpoint and write a tenant's receipts",
@@ -57,6 +58,7 @@ def _parser() -> argparse.ArgumentParser:
     bridge.add_argument("connection", nargs="?", help="offer only this one's tools, under their own names")
     bridge.add_argument("--wait", type=int, choices=range(61), metavar="SECONDS", help="before a call is pending")
     commands.add_parser("rotate_key", help="make a new key to sign checkpoints with")
+    commands.add_parser("doctor", help="check the install, and say how to mend what is wrong")
     backup = commands.add_parser("backup", help="write the database and the keys to one private file")
     backup.add_argument("file", type=Path, metavar="FILE")
     restore = commands.add_parser("restore", help="load a backup into an empty install, which starts under HALT")
@@ -96,6 +98,10 @@ def _run(arguments: list[str]) -> int:
         from config.rotation import rotate_signing_key
 
         rotate_signing_key(Home.from_environment())
+    elif given.command == "doctor":
+        from config.doctor.command import doctor
+
+        return doctor(Home.from_environment())
     elif given.command == "backup":
         from config.backup.taking import back_up
 

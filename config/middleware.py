@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
 
-from config.health import healthz
+from config.health import healthz, readyz
 from inbox.insights.prometheus import metrics
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -12,7 +12,7 @@ LARGEST_BODY_BYTES = 64 * 2**20  # over that of any upload, so that its own form
 
 def health_first(rest_of_the_chain: Handler) -> Handler:
     """A load balancer and Prometheus ask by address, which the check of the Host header would refuse."""
-    direct: dict[str, Handler] = {"/healthz": healthz, "/metrics": metrics}
+    direct: dict[str, Handler] = {"/healthz": healthz, "/readyz": readyz, "/metrics": metrics}
     return lambda request: direct.get(request.path_info, rest_of_the_chain)(request)
 
 

@@ -1,12 +1,13 @@
 """Commands other than `serve`. They use its services, or the ones that the environment names."""
 
+import logging
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from config import locks, startup
+from config import keys, locks, startup
 from config.errors import SetupError
 from config.home import Home
 
@@ -56,6 +57,16 @@ def connected(home: Home, command: str, *, migrates: bool = True) -> Iterator[No
         yield
 
 
+@contextmanager
+def connected_as_it_is(home: Home, command: str) -> Iterator[None]:
+    """It makes no database, key or table."""
+    if not (os.environ.get("DATABASE_URL") or home.cluster.exists() or home.services.exists()):
+        raise SetupError(f"There is no install in {home.path}; set SAYSO_HOME, or DATABASE_URL and the keys.")
+    keys.existing(home)
+    with connected(home, command, migrates=False):
+        yield
+
+
 def _adopt(home: Home, stack: ExitStack) -> bool:
     """Whether `serve` is running. If it is not, the turn stays taken, so that it can't start meanwhile."""
     home.create()
@@ -84,4 +95,5 @@ def run_role(home: Home, role: str, options: dict[str, Any]) -> None:
     startup.set_up_django(home)
     startup.migrate()
     startup.require_redis()
+    logging.getLogger(__name__).info("The %s role is starting.", role)
     os.execv(sys.executable, python_module("config.roles", *arguments))

@@ -6,6 +6,8 @@ import sys
 import warnings
 from contextlib import suppress
 
+from config import logs
+
 MOST_WEB_PROCESSES = 4
 MOST_CONNECTIONS_PER_PROCESS = 10_000  # each waiting agent has one
 
@@ -28,6 +30,7 @@ def web(host: str, port: str) -> None:
         backpressure=MOST_CONNECTIONS_PER_PROCESS,
         websockets=False,
         log_level=LogLevels.error,
+        log_dictconfig=logs.CONFIG | {"loggers": {}},
         respawn_failed_workers=True,
         workers_kill_timeout=5,
     ).serve()
@@ -90,5 +93,6 @@ def scheduler() -> None:
 
 
 if __name__ == "__main__":
+    logs.take_over()
     roles = {"web": web, "worker": worker, "helper": helper, "scheduler": scheduler}
     roles[sys.argv[1]](*sys.argv[2:])  # type: ignore[operator]

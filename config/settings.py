@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import environ
 from django.http.request import split_domain_port
 
-from config import oidc
+from config import logs, oidc
 
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
@@ -71,15 +71,7 @@ CACHES = {
     }
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # A refused request is the caller's business, and its path may hold a one-time link.
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
-}
+LOGGING = logs.CONFIG
 
 ROOT_URLCONF = "config.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

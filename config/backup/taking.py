@@ -1,21 +1,17 @@
 """`sayso backup`. It changes nothing, and so never migrates: it may be the step before an upgrade."""
 
-import os
 from pathlib import Path
 
 from config import keys
 from config.backup import archive, dumping
 from config.errors import SetupError
 from config.home import Home
-from config.one_off import connected
+from config.one_off import connected_as_it_is
 
 
 def back_up(home: Home, path: Path) -> None:
-    if not (os.environ.get("DATABASE_URL") or home.cluster.exists() or home.services.exists()):
-        raise SetupError(f"There is no install in {home.path}; set SAYSO_HOME, or DATABASE_URL and the keys.")
-    found = keys.existing(home)
-    with connected(home, "backup", migrates=False):
-        _write(path, found)
+    with connected_as_it_is(home, "backup"):
+        _write(path, keys.existing(home))
 
 
 def _write(path: Path, found: dict[str, str]) -> None:

@@ -22,6 +22,8 @@ from config.services.supervisor import Child, Supervisor
 
 USER = DATABASE = "sayso"
 SETTINGS = [f"listen_addresses={LOOPBACK}", "unix_socket_directories=", "max_connections=200"]
+# Or its log would quote each statement that failed, and the row that it was about.
+SETTINGS += ["log_min_error_statement=panic", "log_error_verbosity=terse"]
 
 
 def start(home: Home, supervisor: Supervisor, extra_settings: Sequence[str] = ()) -> str:

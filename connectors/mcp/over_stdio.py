@@ -17,6 +17,7 @@ import orjson
 from connectors.deadline import Deadline
 from connectors.http.exchange import MAX_REPLY_BYTES
 from connectors.mcp.settings import McpSettings
+from connectors.mcp.tools import CALL
 from connectors.mcp.wire import Envelope, Failed, Message, lost, unsent
 from connectors.redaction import Redactor
 
@@ -35,7 +36,7 @@ class StdioWire:
         self._waiting: dict[str | int | None, Future[bytes]] = {}
         self._writing, self._ending = threading.Lock(), threading.Event()
         self._is_deaf, self._heard_at = False, time.monotonic()
-        self._last_words = deque[bytes](maxlen=20)
+        self._last_words, self._has_seen_records = deque[bytes](maxlen=20), False
         environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
         self._keeper = subprocess.Popen(
             ["/bin/sh", "-c", KEEPER],
@@ -71,6 +72,7 @@ class StdioWire:
         return self._ending.is_set() or self._process.poll() is not None
 
     def ask(self, request: Message, headers: dict[str, str], deadline: Deadline) -> bytes:
+        self._has_seen_records |= request["method"] == CALL
         answer = self._waiting[request["id"]] = Future()
         try:
             self.tell(request, headers, deadline)
@@ -147,4 +149,5 @@ class StdioWire:
         self._process.wait()
         if status is not None:
             words = self._redact.text(b"".join(self._last_words).decode(errors="replace"))[-2_000:]
+            words = "Its last words may quote a call, and are left out." if self._has_seen_records else words
             log.warning("The MCP server %s exited with status %s.\n%s", self._address, status, words)

@@ -139,6 +139,14 @@ def test_a_program_is_reused_and_started_again_when_it_dies(connect):
     assert connector.read("/about").value["pid"] != first
 
 
+def test_a_programs_last_words_are_logged_only_if_it_has_had_no_call(connect, caplog):
+    connect(UNRULY, args=["-I", "-c", "exit('No token is set.')"]).tools()
+    write(connect(UNRULY), "die", name="Ada Quill")
+
+    until(lambda: "No token is set." in caplog.text and "are left out" in caplog.text)
+    assert "Ada Quill" not in caplog.text
+
+
 def test_a_call_that_a_program_never_answers_is_unknown(connect):
     connector = connect(UNRULY, timeout="PT1S")
     until(lambda: isinstance(connector.tools(), list))

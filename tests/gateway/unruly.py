@@ -20,6 +20,7 @@ for line in sys.stdin:
     elif name == "nan":
         result = {"content": [], "structuredContent": {"paid": float("nan")}}
     elif name == "die":
+        print(request, file=sys.stderr, flush=True)
         os._exit(1)
     else:
         continue

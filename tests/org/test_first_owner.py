@@ -5,6 +5,7 @@ from threading import Barrier, BrokenBarrierError
 
 import pytest
 import time_machine
+from django.core.management import CommandError, call_command
 from django.db import connection
 from django.utils import timezone
 
@@ -82,3 +83,13 @@ def test_two_people_with_the_link_make_one_tenant(monkeypatch, locked, tenants):
         list(pool.map(attempt, ["acme", "globex"]))
 
     assert Tenant.objects.count() == Login.objects.count() == tenants
+
+
+@pytest.mark.django_db
+def test_the_command_prints_the_link_only_while_there_is_no_tenant(capsys):
+    call_command("first_owner")
+    assert first_owner.accepts(capsys.readouterr().out.strip().rpartition("/")[2])
+
+    Tenant.objects.create(slug="acme", name="Acme")
+    with pytest.raises(CommandError, match="sayso invite"):
+        call_command("first_owner")
