@@ -1,6 +1,7 @@
 """The public address for a connection's events. The provider's signature is the only credential."""
 
 from django.conf import settings
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils import timezone
@@ -38,4 +39,6 @@ def receive(request: HttpRequest, slug: str, connection: str) -> HttpResponse:
     except Refusal as refusal:
         later = {"Retry-After": str(refusal.retry_after_s)} if isinstance(refusal, Overloaded) else {}
         return HttpResponse(str(refusal), PLAIN, status=refusal.status, headers=later)
+    except (OperationalError, InterfaceError):
+        return HttpResponse("The database did not answer. Send the same event again.", PLAIN, status=503)
     return HttpResponse(reply.text, PLAIN)

@@ -16,6 +16,7 @@ def main():
     parser.add_argument("--decisions", type=int, help=f"{FULL:,}, or {SHORT} with --short")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--short", action="store_true", help="each of the main faults once")
+    parser.add_argument("--calm", action="store_true", help="only the providers misbehave")
     parser.add_argument("--without", choices=GUARDS, help="a control: take this guard out, so that the run fails")
     given = parser.parse_args()
     # Root runs Postgres as `nobody`, who must be able to enter it.
@@ -23,7 +24,7 @@ def main():
     folder.chmod(0o711)
     print(f"The logs and the database are in {folder}, which is kept only if something unexpected happens.")
     count = given.decisions or (SHORT if given.short else FULL)
-    report = run(folder, count, given.seed, is_short=given.short, without=given.without)
+    report = run(folder, count, given.seed, is_short=given.short, is_calm=given.calm, without=given.without)
 
     for title, counts in report.counts.items():
         print(f"\n{title}: {counts.total():,}", *(f"  {name}: {n:,}" for name, n in sorted(counts.items())), sep="\n")

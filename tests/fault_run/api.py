@@ -35,7 +35,7 @@ class Api:
                 self.setbacks[f"answered {reply.status}"] += 1
             except urllib3.exceptions.HTTPError:
                 self.setbacks["not answered"] += 1
-            time.sleep(0.1)
+            time.sleep(0.25)
         raise TimeoutError(f"{method} {path} got no answer.")
 
     def call(self, token, method, path, body=None, key=None, statuses=(200, 201)):

@@ -14,7 +14,7 @@ from config.home import Home
 from config.keys import KEYS
 from config.services import postgres, valkey
 from config.services.ports import free_port
-from config.services.supervisor import Child, Supervisor
+from config.services.supervisor import Child, Supervisor, python_module
 from tests.fault_run import clocks, sabotage, traps, understudy
 from tests.support.install import CHECKOUT, SAYSO, until
 
@@ -44,6 +44,7 @@ class Cluster:
             self.environment = {name: generate() for name, (_, generate) in KEYS.items()} | {
                 "DATABASE_URL": postgres.start(self.home, self._services),
                 "REDIS_URL": valkey.start(self.home, self._services),
+                "DJANGO_SETTINGS_MODULE": "config.settings",
                 "SAYSO_HOME": str(self.folder / "no-home"),
                 "SAYSO_PRIVATE_HOSTS": "127.0.0.1",
                 "SAYSO_API_RATE": str(10**9),  # one agent stands for many
@@ -51,7 +52,6 @@ class Cluster:
             self.redis = redis.Redis.from_url(self.environment["REDIS_URL"])
             self._supervisor = stack.enter_context(Supervisor())
             stack.callback(self.let_die)
-            self._start_roles()
             self._stack = stack.pop_all()
         return self
 
@@ -60,13 +60,14 @@ class Cluster:
             self.kill(child)
         self._stack.close()
 
-    def _start_roles(self):
-        """All at once, on an empty database."""
-        commands = {f"web-{n}": ["web", "--port", str(port)] for n, port in enumerate(self.ports, 1)}
+    def start_roles(self):
+        """All at once. The short form leaves out what `sayso` does before it becomes a role, which is to migrate."""
+        sayso, before_port = (python_module("config.roles"), "127.0.0.1") if self._is_short else (SAYSO, "--port")
+        commands = {f"web-{n}": ["web", before_port, str(port)] for n, port in enumerate(self.ports, 1)}
         commands |= {f"worker-{n}": ["worker"] for n in (1, 2, 3)} | {f"scheduler-{n}": ["scheduler"] for n in (1, 2)}
         for name, command in commands.items():
             options = {"env": self._environment_of(name, role=command[0]), "cwd": self.folder}
-            self.roles[name] = Child(name, [*SAYSO, *command], log=self.folder / f"{name}.log", popen_options=options)
+            self.roles[name] = Child(name, [*sayso, *command], log=self.folder / f"{name}.log", popen_options=options)
             self._supervisor.start(self.roles[name])
         self._is_kept.set()
 

@@ -12,7 +12,7 @@ from tests.fault_run.tenant import AGENT, OWNER, SLUG
 
 class Commands:
     def __init__(self, cluster):
-        os.environ |= cluster.environment | {"DJANGO_SETTINGS_MODULE": "config.settings"}
+        os.environ |= cluster.environment
         startup.set_up_django(Home.from_environment())
         self._folder = cluster.folder
 
@@ -26,6 +26,9 @@ class Commands:
             return said.getvalue().strip()
         finally:
             connection.close()  # Postgres may have crashed by the next
+
+    def migrate(self):
+        startup.migrate()
 
     def apply(self, file):
         path = self._folder / "tenant.json"

@@ -31,20 +31,24 @@ class Report:
     problems: dict[str, list[str]]
 
 
-def run(folder, count, seed, *, is_short=False, without=None):
+def run(folder, count, seed, *, is_short=False, is_calm=False, without=None):
     random = Random(seed)
     jobs, trainees = workload.jobs(count, random), _trainees()
     caps = workload.caps(jobs)
     cluster = Cluster(folder, is_short=is_short, without=without)
     with Provider() as provider, cluster, _repeating(cluster.revive, pause_s=0.1):
         commands, api, echo = Commands(cluster), Api(cluster.ports), Echo(cluster.redis)
-        until(lambda: all(map(api.is_healthy, api.ports)), STARTS_WITHIN_S)
+        if is_short:
+            commands.migrate()
+        cluster.start_roles()
+        until(lambda: cluster.crashes or all(map(api.is_healthy, api.ports)), STARTS_WITHIN_S)
+        assert not cluster.crashes, cluster.crashes
         commands.apply(tenant_file(provider.url, caps))
         with Traffic(api, provider, *commands.tokens()) as traffic, _repeating(traffic.review), _repeating(echo.step):
             traffic.send(trainees)
             _settle(traffic)
             storm = Storm(cluster, traffic, provider, random)
-            storm.rage(jobs, storm.plan(count, is_short=is_short))
+            storm.rage(jobs, storm.plan(count, is_short=is_short, is_calm=is_calm))
             commands.apply(tenant_file(provider.url, caps, keeps_time=False))
             _settle(traffic)
             until(lambda: all(map(api.is_healthy, api.ports)), STARTS_WITHIN_S)

@@ -31,8 +31,10 @@ class Storm:
         self.struck, self.problems = Counter(), []
         self._pauses = []
 
-    def plan(self, job_count, *, is_short):
+    def plan(self, job_count, *, is_short, is_calm):
         """Each fault with its name, once for each round. The short form has one round of the main ones."""
+        if is_calm:
+            return [("none but the providers'", self._traffic.send)]
         pause = ("paused past its lease at send.before", partial(self._pause_at, "send.before"))
         main = [(f"killed at {point}", partial(self._kill_at, point)) for point in faults.POINTS] + [
             ("worker killed at random", partial(self._kill_any, "worker")),
