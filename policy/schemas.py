@@ -13,7 +13,7 @@ from referencing import Registry
 
 from receipts.canonical import canonical
 
-MOST_STEPS = 500_000
+MOST_STEPS = 100_000
 
 _steps: ContextVar[Iterator[int]] = ContextVar("steps")
 _QUIET = re2.Options()

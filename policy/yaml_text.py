@@ -46,6 +46,12 @@ class _Constructor(SafeConstructor):
                 raise ConstructorError(None, None, f'found duplicate key "{key.value}"', key.start_mark)
             seen.add(key.value)
         super().flatten_mapping(node)
+        if node.merge:  # or forty lines that each merge the last one twice would fill the memory
+            node.merge, node.value = _each_key_once(node.merge), _each_key_once(node.value)
+
+
+def _each_key_once(pairs: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
+    return list({key.value if isinstance(key.value, str) else key: (key, value) for key, value in pairs}.values())
 
 
 class _Representer(SafeRepresenter):

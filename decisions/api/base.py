@@ -95,7 +95,8 @@ class Route(APIView):
             rate.admit(self.actor.id)
 
     def note(self, refusal: Refusal) -> None:
-        if refusal.status in self.noted_statuses and isinstance(self.actor, Agent):
+        # A caller who is slowed for a bad token has no actor.
+        if refusal.status in self.noted_statuses and isinstance(getattr(self, "actor", None), Agent):
             call = f"{self.request.method} {self.request.path}"
             recent_refusals.note(self.actor.id, call, refusal.status, str(refusal))
 

@@ -15,6 +15,8 @@ from inbox.admin.people_csv import columns
 MOST_ROWS = 50_000
 LARGEST_FILE_MB = 25
 MOST_COLUMNS = 1_000
+LONGEST_ROW = 10**6  # in characters. Each cell costs far more memory than its text
+LAST_ROW = 2**20  # of a spreadsheet, which may save every one that is empty
 HEADER_WITHIN_ROWS = 50
 DELIMITERS = ",;\t|"
 
@@ -73,14 +75,25 @@ def _text_of(file: IO[bytes]) -> str:
 def _records(lines: io.StringIO, delimiter: str, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
     """Unless it is strict, a quote that is never closed swallows the rows after it."""
     lines.seek(0)
-    number = 0
+    number = row_starts_at = 0
+
+    def next_line() -> str:
+        line = lines.readline(LONGEST_ROW + 1)
+        if lines.tell() - row_starts_at > LONGEST_ROW:
+            raise csv.Error
+        return line
+
+    reader = csv.reader(iter(next_line, ""), delimiter=delimiter, skipinitialspace=True, strict=strict)
     try:
-        for number, cells in enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict), 1):
+        for number, cells in enumerate(reader, 1):
+            if number > LAST_ROW:
+                raise Refused(f"A file can have up to {MOST_ROWS:,} rows. Delete the empty ones.")
+            row_starts_at = lines.tell()
             yield number, cells
     except csv.Error:
         raise Refused(
-            f'Row {number + 1:,} has a quotation mark (") that doesn’t close at the end of its cell, or a cell that '
-            "is far too long. Correct it, or save the file again from a spreadsheet."
+            f'Row {number + 1:,} has a quotation mark (") that doesn’t close at the end of its cell, or is '
+            "far too long. Correct it, or save the file again from a spreadsheet."
         ) from None
 
 
