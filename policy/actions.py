@@ -1,6 +1,6 @@
 """One version of an action, compiled: everything that the server derives and never takes from an agent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from fnmatch import fnmatchcase
@@ -22,6 +22,12 @@ MOST_ERRORS = 5
 
 def matches(name: str, globs: tuple[str, ...] | list[str]) -> bool:
     return any(fnmatchcase(name, glob) for glob in globs)
+
+
+def matching(names: Iterable[str], globs: tuple[str, ...] | list[str]) -> list[str]:
+    """Those that `matches`. Most globs are plain names, which are much quicker to compare."""
+    are_plain = set("*?[").isdisjoint("".join(globs))
+    return [name for name in names if (name in globs if are_plain else matches(name, globs))]
 
 
 def request_of(write: Write, values: Scope) -> Request:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from org.models import Person, Role, Tenant
-from policy.actions import matches
+from policy.actions import matching
 from policy.definitions import Standing
 from policy.models import Signature
 from receipts.canonical import digest
@@ -28,7 +28,7 @@ def draft(
 
 
 def pins(standing: Standing, versions: Mapping[str, int]) -> dict[str, int]:
-    return {name: version for name, version in sorted(versions.items()) if matches(name, standing.actions)}
+    return {name: versions[name] for name in sorted(matching(versions, standing.actions))}
 
 
 def facts(signature: Signature) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Reads a rule back as plain sentences."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from django.utils.html import format_html
@@ -10,7 +9,7 @@ from inbox.admin import conditions, outcomes
 from inbox.admin.conditions import quoted
 from inbox.display.text import listed, revealed
 from inbox.display.times import exactly
-from policy.actions import matches
+from policy.actions import matching
 from policy.definitions import ActionDefinition, Class, Rule
 from policy.tenant_file.schema import TenantFile
 
@@ -23,7 +22,7 @@ VERBS = {
 
 
 def sentence(rule: Rule, file: TenantFile) -> SafeString:
-    covered = [action for name, action in file.actions.items() if matches(name, rule.actions)]
+    covered = [file.actions[name] for name in matching(file.actions, rule.actions)]
     currency = file.tenant.currency
     first, *rest = [*_effects(rule, covered, currency)] or ["is not affected"]
     when = format_html(" when {}", conditions.in_words(rule.when, covered, currency)) if rule.when else ""
@@ -34,12 +33,12 @@ def sentence(rule: Rule, file: TenantFile) -> SafeString:
 def _subject(rule: Rule, file: TenantFile) -> SafeString:
     if "*" in rule.actions:
         return mark_safe("<strong>Any action</strong>")
-    uses = Counter(action.title for action in file.actions.values())
+    titles = [action.title for action in file.actions.values()]
     names: list[str] = []
     for glob in rule.actions:
         if action := file.actions.get(glob):
             title = format_html("<strong>{}</strong>", revealed(action.title))
-            names.append(title if uses[action.title] == 1 else format_html("{} ({})", title, quoted(glob)))
+            names.append(title if titles.count(action.title) == 1 else format_html("{} ({})", title, quoted(glob)))
         else:
             names.append(format_html("{} action matching {}", "any" if names else "Any", quoted(glob)))
     return _listed(names, "or")

@@ -17,7 +17,8 @@ UNREADABLE = (
 )
 
 
-def current_file(tenant: Tenant) -> TenantFile:
+def current_file(tenant: Tenant, *, with_people: bool = True) -> TenantFile:
+    """People can be most of it. One without them is only for showing the rest, and must never be applied."""
     book = store.current(tenant)
     columns = ("email", "name", "roles", "groups", "team__name", "manager__email", "timezone")
     people = tenant.people.filter(active=True).order_by("email").values_list(*columns)
@@ -34,7 +35,7 @@ def current_file(tenant: Tenant) -> TenantFile:
                 manager=manager,
                 timezone=zone or None,
             )
-            for email, name, roles, groups, team, manager, zone in people
+            for email, name, roles, groups, team, manager, zone in (people if with_people else ())
         ),
         agents=tuple(
             AgentEntry(

@@ -16,7 +16,8 @@ def gate_mistakes(place: Place, gate: Gate, file: TenantFile) -> Iterator[Mistak
             yield Mistake((*place, key), f"only a gate of kind {kind} has this")
     if gate.consult:
         yield from gate_of_kind((*place, "consult"), gate.consult, "G5", file)
-    if any(each.email == gate.owner and not {"owner", "reviewer"} & set(each.roles) for each in file.people):
+    named = (each for each in file.people if each.email == gate.owner) if gate.owner else ()
+    if any(not {"owner", "reviewer"} & set(each.roles) for each in named):
         yield Mistake((*place, "owner"), "whoever owns a queue answers it, so they need the role `reviewer` or `owner`")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-from policy.actions import matches
+from policy.actions import matches, matching
 from policy.definitions import Example, Rule, Standing
 from policy.expressions import BEFORE_WRITE, ExpressionError, expression, scope
 from policy.linting import lint
@@ -23,7 +23,7 @@ def glob_mistakes(place: Place, globs: Sequence[str], file: TenantFile) -> Itera
 
 def condition_mistakes(place: Place, entry: Rule | Standing, file: TenantFile) -> Iterator[Mistake]:
     yield from glob_mistakes(place, entry.actions, file)
-    covered = [action for name, action in file.actions.items() if matches(name, entry.actions)]
+    covered = [file.actions[name] for name in matching(file.actions, entry.actions)]
     sources: list[tuple[Place, str | None, type | None]] = [(("when",), entry.when, bool)]
     if isinstance(entry, Rule):
         sources.append((("quiet_hours", "unless"), entry.quiet_hours.unless if entry.quiet_hours else None, bool))

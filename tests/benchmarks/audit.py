@@ -14,10 +14,10 @@ from datetime import timedelta
 from pathlib import Path
 
 from tests.benchmarks import in_process
-from tests.benchmarks.timing import p95
+from tests.benchmarks.timing import measure
 from tests.support.install import CHECKOUT
 
-REQUESTS = 40
+REQUESTS = 20
 AT_ONCE = 10_000
 DAYS = 360
 
@@ -135,8 +135,6 @@ def indexing(desk):
 
 
 def searches(desk, total):
-    from django.db import connection
-    from django.test.utils import CaptureQueriesContext
     from django.utils import timezone
 
     def place():
@@ -159,21 +157,8 @@ def searches(desk, total):
         "two common words that never meet": lambda: "q=ticket&action=order.tag",
     }
     browser = desk.browser("auditor")
-    browser.get("/audit?q=first")
     for name, query in queries.items():
-        times, cpu = [], time.process_time()
-        for _ in range(REQUESTS):
-            started = time.perf_counter()
-            with CaptureQueriesContext(connection) as sent:
-                page = browser.get(f"/audit?{query()}")
-            times.append(1_000 * (time.perf_counter() - started))
-            assert page.status_code == 200
-        cpu_ms, rows = 1_000 * (time.process_time() - cpu) / REQUESTS, page.content.count(b'class="item-link"')
-        with connection.cursor() as cursor:
-            heavy = [each["sql"] for each in sent if '"receipts_term"' in each["sql"] or '."text"' in each["sql"]]
-            plans = [cursor.execute(f"EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) {sql}").fetchone()[0] for sql in heavy]
-        pages = sum(plan[0]["Plan"][f"Shared {how} Blocks"] for plan in plans for how in ("Hit", "Read"))
-        print(f"search, {name}: p95 {p95(times):.0f} ms, {cpu_ms:.0f} ms of its own CPU, {pages:,} pages, {rows} rows")
+        print(f"search, {name}: {measure(browser, lambda query=query: f'/audit?{query()}', REQUESTS)}")
 
 
 def main():

@@ -44,8 +44,8 @@ def fill(desk, number=OPEN):
     from decisions.models import Decision
 
     desk.add_replies()
-    for gate in desk.file["gates"]:
-        desk.change_gate(gate, expiry="P7D")  # so that a kept database stays of use
+    # So that a kept database stays of use.
+    desk.apply(gates={name: gate | {"expiry": "P7D"} for name, gate in desk.file["gates"].items()})
     for _ in range(number // 250):
         refunds = [
             each
@@ -66,7 +66,7 @@ def fill(desk, number=OPEN):
         submit(desk, replies)
         submit(desk, proposals(desk, 50))
     submit(desk, proposals(desk, ANSWERED // 2))
-    for place, decision in enumerate(Decision.objects.filter(action="order.tag")[:ANSWERED]):
+    for place, decision in enumerate(Decision.objects.filter(tenant=desk.tenant, action="order.tag")[:ANSWERED]):
         desk.respond(decision, "reject" if place % 2 else "defer")
     connection.cursor().execute("VACUUM ANALYZE")
 

@@ -41,7 +41,11 @@ class PartForm(forms.Form):
                 # A value that is no longer on offer must not turn silently into another.
                 if (own := _at(stored, name)) is not None:
                     offered.setdefault(own, own)
-                field.choices = list(({"": field.blank} | offered).items())
+                field.offer(offered)
+
+    @classmethod
+    def offers_people(cls) -> bool:
+        return any(isinstance(each, fields.Choice) and each.among == "people" for each in cls.base_fields.values())
 
     def shown(self, entry: Entry) -> dict[str, Any]:
         entry = self.before_showing(entry)

@@ -14,6 +14,7 @@ from policy import fields, ijson, yaml_text
 from policy.mistakes import Mistake
 
 LONGEST_TEXT = 100_000
+MOST_PEOPLE_LISTED = 200  # past that, an email is typed
 _SECONDS = {"w": 604_800, "d": 86_400, "h": 3_600, "m": 60, "s": 1}
 _SPAN_PART = re.compile(r"([0-9]{1,6}) ?(w(?:eeks?)?|d(?:ays?)?|h(?:ours?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?) ?")
 _TIMEDELTA = TypeAdapter(timedelta)
@@ -183,6 +184,18 @@ class Choice(forms.TypedChoiceField):
     def __init__(self, label: str, help_text: str = "", *, blank: str = "", among: str = "", **more: Any) -> None:
         super().__init__(label=label, help_text=help_text, required=not blank, empty_value=None, **more)
         self.blank, self.among = blank or "Choose…", among
+
+    def offer(self, labels: dict[str, str]) -> None:
+        if self.among == "people" and len(labels) > MOST_PEOPLE_LISTED:
+            self.widget = forms.EmailInput(
+                {"autocomplete": "off", "placeholder": f"An email. Empty: {self.blank.lower()}"}
+            )
+            self.error_messages["invalid_choice"] = "Nobody here has the email %(value)s."
+        self.choices = list(({"": self.blank} | labels).items())
+
+    def to_python(self, value: Any) -> Any:
+        text = super().to_python(value) or ""
+        return text.strip().lower() if self.among == "people" else text
 
 
 class _ActionPicker(forms.CheckboxSelectMultiple):

@@ -22,7 +22,7 @@ from policy.tenant_file.current import current_file
 
 def standing_of(draft: RulesetDraft, tenant: Tenant) -> dict[str, Any]:
     """What the draft's page and the replay's both show."""
-    file = current_file(tenant)
+    file = current_file(tenant, with_people=False)
     cards = rule_cards.cards(draft.rules, file, check=True)
     return {
         "draft": draft,

@@ -34,7 +34,7 @@ def listing(request: HttpRequest, person: Person) -> HttpResponse:
 def adopt(request: HttpRequest, person: Person, draft_id: int) -> HttpResponse:
     if (draft := draft_actions.find(person, draft_id)) is None:
         return _gone(request)
-    name, file = draft.row.name, current_file(person.tenant)
+    name, file = draft.row.name, current_file(person.tenant, with_people=request.method == "POST")
     form = ActionForm(posted(request), file=file, stored=draft.offered, name=name)
     form.initial["seen"] = draft.seen
     if form.is_valid():

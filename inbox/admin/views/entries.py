@@ -14,6 +14,7 @@ from connectors import kinds
 from inbox.accounts.views.guards import detour_to_confirm
 from inbox.admin import changing, sections, tables
 from inbox.admin.conflicts import ChangedMeanwhile, Refused, fingerprint
+from inbox.admin.forms.base import Entry
 from inbox.admin.forms.entry import EntryForm
 from inbox.admin.sections import Section
 from inbox.admin.views.common import page_of, posted, shows_and_takes_a_form, warn
@@ -28,7 +29,7 @@ from policy.tenant_file.schema import TenantFile
 @require_safe
 def listing(request: HttpRequest, person: Person, section: Section) -> HttpResponse:
     assert section.table
-    file = current_file(person.tenant)
+    file = current_file(person.tenant, with_people=section is sections.PEOPLE)
     whole, search = section.table(file), request.GET.get("q", "").strip()
     if section is sections.CONNECTIONS:
         warn(request, *(UNREADABLE.format(name=each.name) for each in left_out(person.tenant, file)))
@@ -39,7 +40,7 @@ def listing(request: HttpRequest, person: Person, section: Section) -> HttpRespo
 
 @require_safe
 def budgets(request: HttpRequest, person: Person) -> HttpResponse:
-    file = current_file(person.tenant)
+    file = current_file(person.tenant, with_people=False)
     lists = [(section, section.table(file)) for section in sections.OF_BUDGETS if section.table]
     return TemplateResponse(request, "admin/budgets.html", {"limits": tables.limits(file), "lists": lists})
 
@@ -47,8 +48,7 @@ def budgets(request: HttpRequest, person: Person) -> HttpResponse:
 @shows_and_takes_a_form
 @sensitive_post_parameters()
 def edit(request: HttpRequest, person: Person, section: Section, key: str | None = None) -> HttpResponse:
-    file = current_file(person.tenant)
-    stored = section.find(file.as_document(), key)
+    file, stored = _file_and_entry(request, person, section, key)
     if key is not None and stored is None and request.method != "POST":
         raise Http404
     if key is not None and stored is None and section.form_of_kind:
@@ -63,6 +63,14 @@ def edit(request: HttpRequest, person: Person, section: Section, key: str | None
     if form.is_valid() and _saved(request, person, section, form):
         return back_to(person, section)
     return TemplateResponse(request, "admin/entry.html", {"section": section, "form": form, "key": key})
+
+
+def _file_and_entry(
+    request: HttpRequest, person: Person, section: Section, key: str | None
+) -> tuple[TenantFile, Entry | None]:
+    file = current_file(person.tenant, with_people=request.method == "POST" or section.form.offers_people())
+    only_them = file.model_copy(update={"people": tuple(each for each in file.people if each.email == key)})
+    return file, section.find(only_them.as_document(), key)
 
 
 def _saved(request: HttpRequest, person: Person, section: Section, form: EntryForm) -> bool:
@@ -84,8 +92,7 @@ def _saved(request: HttpRequest, person: Person, section: Section, form: EntryFo
 
 @shows_and_takes_a_form
 def remove(request: HttpRequest, person: Person, section: Section, key: str) -> HttpResponse:
-    file = current_file(person.tenant)
-    stored = section.find(file.as_document(), key)
+    file, stored = _file_and_entry(request, person, section, key)
     if stored is None:
         raise Http404
     context: dict[str, Any] = {"section": section, "key": key, "seen": fingerprint(stored)}

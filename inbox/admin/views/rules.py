@@ -35,7 +35,7 @@ def active(request: HttpRequest, person: Person) -> HttpResponse:
     tenant = person.tenant
     rules = versions.active_rules(tenant)
     context = {
-        "cards": rule_cards.cards(rules, current_file(tenant)),
+        "cards": rule_cards.cards(rules, current_file(tenant, with_people=False)),
         "activation": versions.changes_of_rules(tenant).first(),
         "previous": versions.previous_number(tenant),
         "draft": drafts.find(tenant),
@@ -50,7 +50,7 @@ def edit(request: HttpRequest, person: Person, key: str | None = None) -> HttpRe
     stored = RULES.find({"rules": drafts.working_rules(person.tenant)}, key)
     if key is not None and stored is None and request.method != "POST":
         raise Http404
-    form = RuleForm(posted(request), file=current_file(person.tenant), stored=stored, name=key)
+    form = RuleForm(posted(request), file=current_file(person.tenant, with_people=False), stored=stored, name=key)
     return _form_page(request, person, form, key=key)
 
 
@@ -59,7 +59,7 @@ def from_decision(request: HttpRequest, person: Person, decision_id: UUID) -> Ht
     """The form of a new rule, filled in to ask a person about the decision's action."""
     if (decision := access.find(person, decision_id)) is None:
         raise Http404
-    file, start = current_file(person.tenant), corrections.starting_rule(decision)
+    file, start = current_file(person.tenant, with_people=False), corrections.starting_rule(decision)
     form = RuleForm(posted(request), file=file, stored=None)
     if not form.is_bound:
         if decision.action not in file.actions:
@@ -123,6 +123,6 @@ def remove(request: HttpRequest, person: Person, key: str) -> HttpResponse:
         else:
             messages.success(request, f"Removed {key} from the draft.")
             return redirect("admin:draft")
-    cards = rule_cards.cards([stored], current_file(person.tenant))
+    cards = rule_cards.cards([stored], current_file(person.tenant, with_people=False))
     context = {"section": RULES, "key": key, "seen": fingerprint(stored), "cards": cards}
     return TemplateResponse(request, "admin/remove.html", context)

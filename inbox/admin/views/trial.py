@@ -17,7 +17,7 @@ from policy.tenant_file.current import current_file
 @shows_and_takes_a_form
 def try_a_proposal(request: HttpRequest, person: Person) -> HttpResponse:
     tenant = person.tenant
-    file, source = current_file(tenant), _source(person, request.GET.get("decision", ""))
+    file, source = current_file(tenant, with_people=False), _source(person, request.GET.get("decision", ""))
     form = SampleForm(posted(request), file=file, initial=sample_from(source, file))
     outcomes = {}
     if form.is_valid():

@@ -42,7 +42,8 @@ def show(request: HttpRequest, person: Person, number: int) -> HttpResponse:
             warn(request, str(refusal))
         except BadFile as error:
             warn(request, *(f"Not rolled back: {line}" for line in error.lines))
-    file, active, draft = current_file(tenant), versions.active_rules(tenant), drafts.find(tenant)
+    file = current_file(tenant, with_people=False)
+    active, draft = versions.active_rules(tenant), drafts.find(tenant)
     cards = rule_cards.cards(version.rules, file, check=True)
     context = {
         "number": number,
