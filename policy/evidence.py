@@ -70,11 +70,6 @@ def out_of_date(items: Sequence[Any], definition: ActionDefinition, now: datetim
     ]
 
 
-def has_provenance(item: Any) -> bool:
-    """Whether it says where it is from and when it was fetched."""
-    return isinstance(item, dict) and bool(item.get("locator") or item.get("source")) and "retrieved_at" in item
-
-
 def brought_up_to_date(cited: Sequence[Any], supplied: Sequence[Sequence[Any]]) -> list[Any]:
     """What was supplied later takes the place of what had the same name."""
     evidence = list(cited)

@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 from typing import Any, Self
-from urllib.parse import urlencode
 
 import orjson
 
@@ -80,9 +79,6 @@ class HttpConnector:
     def post(self, path: str, body: bytes, headers: dict[str, str]) -> Written:
         """For a sender that encodes and signs its own bodies. It too sends once."""
         return self._send("POST", path, self._for_body | headers, body)
-
-    def post_form(self, path: str, fields: dict[str, str]) -> Written:
-        return self.post(path, urlencode(fields).encode(), {"Content-Type": "application/x-www-form-urlencoded"})
 
     def _send(self, method: str, path: str, headers: dict[str, str], body: bytes | None) -> Written:
         answer = self._channel.send(method, path, headers, body, self._deadline())

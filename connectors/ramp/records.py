@@ -32,7 +32,7 @@ def request(found: Record) -> Record:
     status = "deleted" if found["deleted_at"] else found["request_status"].lower()
     return {
         "id": found["id"],
-        "name": found["name"],
+        "name": found["name"] or "",
         "reason": found["reason"],
         "vendor": (found.get("payee") or {}).get("name"),
         "owner": found["owner"]["email"].lower(),

@@ -13,6 +13,7 @@ from inbox.packets.assessment import assessment_of
 from inbox.packets.citations import cited_by_agent
 from inbox.packets.claims import view_of
 from inbox.packets.consequences import consequences
+from inbox.packets.contents import why_of
 from inbox.packets.message import message_of
 from inbox.packets.packet import Packet
 from org.models import Agent
@@ -50,7 +51,7 @@ def context_of(packet: SealedPacket) -> dict[str, Any]:
         "packet": packet,
         "decision": packet.decision,
         "consequences": consequences(packet),
-        "why": [each for each in packet.why if not (message and each in message.why)],
+        "why": why_of(packet, message),
         "message": message,
         "records": evidence.records_read(packet),
         "freshness": evidence.Freshness(packet.now, is_stale=False),
@@ -87,6 +88,14 @@ def _action(body: Json, checked: Json) -> Action:
     return Action(UUID(int=0), basis["action"]["name"], basis["action"]["version"], definition)
 
 
+def _origin(body: Json) -> Json:
+    """A receipt holds a proposal's run apart from it."""
+    match body.get("run"):
+        case {"id": run_id, "details": {"trigger": trigger}}:
+            return {"run": {"id": run_id, "trigger": trigger}}
+    return {}
+
+
 def _decision(body: Json, checked: Json) -> Decision:
     said, basis, human = body["proposal"], checked["basis"], body["human"] or {}
     first = next(each["details"]["basis"] for each in body["prechecks"] if each["details"]["basis"])
@@ -96,7 +105,7 @@ def _decision(body: Json, checked: Json) -> Decision:
         agent=Agent(name=body["agent"]["name"]),
         created_at=datetime.fromisoformat(body["created_at"]),
         state=State.AWAITING_HUMAN if human else State.READY,
-        proposal=said,
+        proposal=said | _origin(body),
         **{name: said[name] for name in ("action", "params", "intent", "case")},
         after=body["after"],
         parent_id=body["compensates"] or body.get("part_of"),

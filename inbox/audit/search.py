@@ -55,7 +55,7 @@ class Search(Paged, Period):
         label="Order, target, case or id",
         required=False,
         max_length=200,
-        widget=forms.SearchInput({"placeholder": "order 1042, or #17 for a receipt’s number"}),
+        widget=forms.SearchInput({"placeholder": "order 1042, or #17"}),
     )
     person = StorableText(label="Person", required=False, max_length=254)
     # Free text, because a link may name an action that was never registered.

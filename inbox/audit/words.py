@@ -33,6 +33,7 @@ _PARTS = re.compile(r"[^\W_]+").findall
 # An id from its first dash on. A pattern that begins with a fixed character is found much sooner.
 _ID_ENDS = re.compile(r"-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}").findall
 _NAMES_A_RECORD = re.compile(r"(^|_)(id|order|ticket|number)$").search
+_ORDERS = re.compile(r"(?i)\border\W{1,3}[\w-]*\d[\w-]*").findall
 
 _THEIRS = among("receipt", "receipts")
 _texts = Compiled(
@@ -133,3 +134,6 @@ def _said(proposal: Any, globs: Sequence[str]) -> Iterator[str]:
             ids = (masked_text(str(params[name])) for name in names if type(params[name]) in (str, int))
             yield from parts_of(masked_text(case))
             yield from parts_of(" ".join(ids))
+            # A payment's order is often in no param. As in lists, an aim that may quote a sensitive field is left out.
+            if not globs and _ORDERS(aim := str(proposal.get("intent", ""))):
+                yield from parts_of(" ".join(_ORDERS(masked_text(aim))))

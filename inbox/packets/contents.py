@@ -34,7 +34,7 @@ def contents_context(packet: Packet) -> dict[str, Any]:
         "about": decision.subject and names_of(packet.person, [decision.subject])[decision.subject],
         "consequences": consequences(packet),
         "security_item": _security_item(packet),
-        "why": _why(packet, message),
+        "why": why_of(packet, message),
         "changed": [*packet.changed, *notices.last_read_changes(packet)],
         "message": message,
         **facts_context(packet),
@@ -73,7 +73,7 @@ def cautions_context(packet: Packet, earlier_params: dict[str, Any] | None) -> d
     }
 
 
-def _why(packet: Packet, message: Message | None) -> list[str]:
+def why_of(packet: Packet, message: Message | None) -> list[str]:
     """A message gives the reasons for its tier itself."""
     others = [reason for reason in packet.why if not (message and reason in message.why)]
     return others or ["A person always reads a message in tier A."] * bool(packet.why)

@@ -106,7 +106,9 @@ class EditForm(DigestForm):
         if is_locked or not self._has_room:
             self._keep(path, value)
             return
-        hints = [schema.get("description"), control.hint, None if required else "Optional."]
+        # "In cents" beside a field that takes dollars would invite a hundredfold amount.
+        described = None if control.is_converted else schema.get("description")
+        hints = [described, control.hint, None if required else "Optional."]
         if is_hidden and is_whole:
             hints.append("Hidden. Leave it to keep it, or replace all of it.")
         elif revealed(control.text) != control.text.replace("\r\n", "\n"):

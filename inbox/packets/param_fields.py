@@ -24,6 +24,7 @@ class Control:
     parse: Callable[[str], Any]  # raises ValueError
     hint: str = ""
     takes_blank: bool = False  # blank is a value of its type
+    is_converted: bool = False  # typed in other units than the schema describes
 
 
 def control_for(schema: dict[str, Any], value: Any, currency: str | None, *, required: bool) -> Control | None:
@@ -40,7 +41,7 @@ def control_for(schema: dict[str, Any], value: Any, currency: str | None, *, req
     if kind == "integer" and currency and money.exponent(currency) is not None:
         text = "" if is_blank else money.in_major_units(value, currency)
         widget = forms.TextInput({"inputmode": "decimal"})
-        return Control(widget, text, partial(money.parse, currency=currency), f"In {currency}.")
+        return Control(widget, text, partial(money.parse, currency=currency), f"In {currency}.", is_converted=True)
     if kind in ("integer", "number"):
         return Control(forms.TextInput(), "" if is_blank else json.dumps(value), partial(_scalar, kind))
     return _lines(schema, [] if is_blank else value) if kind == "array" else None

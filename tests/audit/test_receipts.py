@@ -17,7 +17,7 @@ from tests.support.desk import fresh
 
 def test_a_receipt_is_found_every_way_until_its_values_are_erased(desk, other_desk):
     desk.change_action("order.tag", subject=f'"{desk.email("employee")}"')
-    order, refund = desk.refund(case="Ticket-77")
+    order, refund = desk.refund(case="Ticket-77", intent="Refund order #5150, not order 4242 4242 4242 4242.")
     refund = str(desk.answer(refund).id)
     desk.skip(days=2)
     tag, today = str(desk.answer(desk.tag()[1], "reject", who="colleague").id), timezone.localdate()
@@ -27,6 +27,8 @@ def test_a_receipt_is_found_every_way_until_its_values_are_erased(desk, other_de
     for query, expected in {
         f"q=order:{order}": [refund],
         "q=ticket+77": [refund],
+        "q=order+5150": [refund],
+        "q=4242": [],
         f"q={refund}": [refund],
         f"q=%23{number}": [refund],
         "person=LEAD@acme.test&action=order.refund": [refund],

@@ -14,7 +14,7 @@ SCHEMA = {
     "required": ["name", "fee"],
     "properties": {
         "name": {"type": "string"},
-        "fee": {"type": "integer", "maximum": 50_000},
+        "fee": {"type": "integer", "maximum": 50_000, "description": "In cents."},
         "body": {"type": "string"},
         "ratio": {"type": "number"},
         "count": {"type": "integer"},
@@ -86,6 +86,13 @@ def test_what_is_left_alone_comes_back_exactly(desk, script):
     save(desk, script, count="4")
 
     assert repr(edited(script).params) == repr(PARAMS | {"count": 4})
+
+
+def test_money_is_typed_in_major_units_whatever_the_schema_tells_agents(desk, script):
+    page = read(desk, "owner", f"/decisions/{script.id}/edit")
+
+    assert as_a_browser_posts(page)["params/fee"] == "10.50"
+    assert "In USD." in page.text and "In cents." not in page.text
 
 
 def test_each_kind_of_field_gives_its_own_type(desk, script):

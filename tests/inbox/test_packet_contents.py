@@ -29,6 +29,33 @@ def test_evidence_has_its_source_and_age_or_says_that_it_has_none(desk):
     assert "Retrieved at 2999-01-01T00:00:00Z Source: courier. No time given." in text
 
 
+def test_citations_with_one_origin_state_it_once(desk):
+    cited = [{"name": name, "source": "wiki"} for name in ("Policy", "Prices")]
+
+    text = read(desk, "lead", scenes.refund(desk, evidence=cited)).text
+
+    assert "Policy Prices Source: wiki. No time given." in text
+
+
+def test_a_record_opens_on_the_very_fields_that_the_action_depends_on(desk):
+    desk.change_action("order.refund", depends_on=["world.order.parcel.status"])
+    parcel = {f"scan{place}": "seen" for place in range(9)} | {"status": "lost"}
+
+    text = read(desk, "lead", desk.refund(order=desk.shop.add_order(total=9_000, parcel=parcel))[1]).text
+
+    assert text.index("Parcel status lost") < text.index(" more ") < text.index("Parcel scan8")
+
+
+def test_what_ran_alone_without_trouble_folds_under_related(desk):
+    desk.grant("order.tag")
+    desk.answer(scenes.refund(desk, case="one", cents=500))
+    assert scenes.tag(desk, case="one").state == "verified"
+
+    text = read(desk, "lead", scenes.refund(desk, case="one")).text
+
+    assert text.index("Refund an order, $5.00") < text.index("1 more decision ") < text.index("Same case Tag an order")
+
+
 def test_evidence_that_was_asked_for_stands_under_the_request_and_is_told_as_a_change(desk):
     text = read(desk, "lead", scenes.with_new_evidence(desk)).text
 

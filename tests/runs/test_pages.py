@@ -4,6 +4,8 @@ from django.test import Client
 
 from decisions.models import Run
 from policy import store, yaml_text
+from tests.audit.steps import look
+from tests.inbox.reading import read
 from tests.runs.conftest import WATCHER
 from tests.support.runs import event_url, proposed_by, run_now
 
@@ -57,3 +59,14 @@ def test_an_admin_defines_an_agent_and_finds_the_event_address(desk, define):
     assert store.current(desk.tenant).routines == {}
 
     assert event_url(desk, "shop") in admin.get("/admin/connections/edit/shop").text
+
+
+def test_an_auditor_sees_a_runs_evidence_as_its_approver_did(desk, define):
+    define()
+    decision = proposed_by(run_now(desk, "watcher"))[0]
+    cited = "The order ID order-1 Late Yes Source: a run of watcher. Fetched just now."
+    assert cited in read(desk, "lead", decision).text
+
+    desk.answer(decision, "reject")
+
+    assert cited in look(desk, decision.id).text

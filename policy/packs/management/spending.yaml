@@ -165,7 +165,7 @@ agents:
         steps:
           - action: spend.approve
             params: '{"request": world.request.id, "step": trigger.data.step}'
-            intent: '"Approve the spend request of " + world.request.owner + "."'
+            intent: '"Approve “" + world.request.name + "”, which " + world.request.owner + " asked for."'
             confidence: 0.86
             wrong_if: The purchase is not needed, or no budget covers it.
       - signal: expense_claim

@@ -54,7 +54,9 @@ agents:
             params: >-
               {"ticket_id": world.ticket_id, "charge_id": world.refundable[0].id,
                "cents": world.refundable[0].refundable}
-            intent: '"The customer speaks of a refund, and has one recent payment. This is all that is left of it."'
+            intent: >-
+              "Refund what is left of the customer's one recent payment"
+              + (world.refundable[0].description == "" ? "." : " (" + world.refundable[0].description + ").")
           - action: ticket.reply
             after: true
             params: >-
