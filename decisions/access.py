@@ -241,16 +241,8 @@ def may_adjudicate_amount(person: Person, decision: Decision, book: Rulebook) ->
     return is_within_limit(person, decision, book) or not reviews_in_own_right(person, decision, book)
 
 
-def within_limits(person: Person) -> Q:
-    """`is_within_limit`, for them or anyone whom they stand in for, as a filter on what is routed to them."""
-    book = store.current(person.tenant)
-    if not any(gate.limits for gate in book.gates.values()):
-        return Q()
-    seats = (person, *covered_by(person))
-    return Q(*(routed_in_own_right(each, book) & within_own_limits(each, book) for each in seats), _connector=Q.OR)
-
-
 def within_own_limits(person: Person, book: Rulebook) -> Q:
+    """`is_within_limit`, as a filter on what is routed to them."""
     limited = {name: gate for name, gate in book.gates.items() if gate.limits and not person.has_role(Role.OWNER)}
     within = ~Q(gate__in=limited) | Q(amount=0)
     for name, gate in limited.items():

@@ -55,7 +55,9 @@ def test_the_filter_for_limits_agrees_with_the_check(desk):
         waiting = Decision.objects.filter(closed_at=None)
         book = access.store.current(person.tenant)
         able = {each.id for each in waiting if access.approves_as(person, each, book)}
-        assert {each.id for each in waiting.filter(access.routed_to(person), access.within_limits(person))} == able
+        seats = (person, *absence.covered_by(person))
+        filters = [access.routed_in_own_right(seat, book) & access.within_own_limits(seat, book) for seat in seats]
+        assert {each.id for within in filters for each in waiting.filter(access.routed_to(person), within)} == able
 
 
 @pytest.mark.parametrize(
