@@ -79,7 +79,7 @@ def pytest_collection_finish():
 
 
 def pytest_sessionfinish(session):
-    """In CI, a test that was skipped has not passed."""
+    """In CI, a test that was skipped, or excused for failing, has not passed."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+    if os.environ.get("CI") and reporter and any(map(reporter.stats.get, ("skipped", "xfailed"))):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -25,7 +25,7 @@ def explore(clock, effort):
 
 
 def test_the_invariants_hold_after_every_step(db, time_machine):
-    assert explore(time_machine, settings(SEEDED, max_examples=4, stateful_step_count=25)) > 0
+    assert explore(time_machine, settings(SEEDED, max_examples=10, stateful_step_count=25)) > 0
 
 
 @pytest.mark.thorough
