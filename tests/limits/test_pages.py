@@ -7,6 +7,7 @@ import pytest
 
 from inbox.admin.conflicts import Refused
 from inbox.admin.people_csv import sheet
+from receipts.verifier.lines import Lines
 from tests.audit.steps import upload
 from tests.limits.caps import capped
 
@@ -47,3 +48,11 @@ def test_a_small_export_that_unpacks_to_a_huge_one_is_refused(desk):
 
     with capped():
         assert "unpacks to more than" in upload(desk, packed.getvalue(), status=400)
+
+
+def test_the_verifier_reads_only_so_much_of_a_line(tmp_path):
+    with (tmp_path / "receipts.jsonl").open("w+b") as file:
+        file.truncate(2**30)
+
+        with pytest.raises(ValueError, match="over 64 MiB"), capped():
+            Lines(file, "receipts.jsonl").text()
