@@ -12,21 +12,21 @@ from tests.benchmarks.rig.job import Job
 from tests.benchmarks.rig.sayso import processes_of, serving
 
 LEAN, BY_STAGE = "lean", "by stage"
-WARM_UP, APPROVALS, IDLE_S = 200, 50, 0.15
+APPROVALS, IDLE_S = 100, 0.15
 
 
 @dataclass(frozen=True)
 class Case:
     title: str
     job: Job
-    count: int = 1_000
+    count: int = 2_000
     twice: str = ""  # the style of peer whose best it is to double
 
 
 CASES = {
     "batch": Case("Unattended, 50 proposals a request", Job(), twice=LEAN),
     "single": Case("Unattended, one proposal a request", Job(batch=1), twice=BY_STAGE),
-    "approved": Case("Approved, each read and approved singly", Job(approved=True), 600, twice=LEAN),
+    "approved": Case("Approved, each read and approved singly", Job(approved=True), 1_000, twice=LEAN),
     "slow": Case("Provider calls of 50 ms each", Job(delay_ms=50), twice=LEAN),
     "hot-target": Case("One target", Job(one_target=True), 200),
     "hot-cap": Case("One standing authorization and one envelope", Job(one_cap=True)),
@@ -51,8 +51,9 @@ def options():
 
 
 def our_entry(contest, tenants, count):
+    """It warms up with a whole turn, as the peers do in their trials."""
     with contest.alone():
-        tenants.run(min(count, WARM_UP))
+        tenants.run(count)
     return Entry("Sayso", tenants.run)
 
 
