@@ -48,7 +48,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="sayso", description="Agents ask. You decide. Sayso keeps the receipt.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     serve = commands.add_parser("serve", help="run everything on this machine")
-    serve.add_argument("--demo", action="store_true", help="with two fictional organizations, in a home of its own")
+    serve.add_argument("--demo", action="store_true", help="with two fictional organisations, in a home of its own")
     for listener in (serve, commands.add_parser("web", help="serve the pages and the API")):
         listener.add_argument("--host", default="127.0.0.1")
         listener.add_argument("--port", type=_port, default=8000)

@@ -1,4 +1,4 @@
-"""Who may see a decision and who may answer it. Every page and API route asks here."""
+"""Who may see a decision. Every page and API route asks here."""
 
 from collections.abc import Collection
 from typing import TypeVar
@@ -7,15 +7,14 @@ from uuid import UUID
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet, UUIDField
 from django.db.models.functions import Coalesce, Now
 
-from decisions.absence import covered_by
 from decisions.for_viewer import ForViewer
 from decisions.models import Decision, Discrepancy, Dispute, Escalation, Question, SpotCheck
+from decisions.remit import audit_gates, routed_to, turn_of
 from decisions.states import State
 from org.access import Actor, Permission, may
 from org.compiled import Compiled, Given, among
 from org.models import Agent, Person, Role
 from policy import store
-from policy.definitions import Gate
 from policy.rulebook import Rulebook
 from receipts.models import Receipt
 from receipts.spans import Span
@@ -61,7 +60,7 @@ def _theirs(person: Person) -> Q:
         return Q(personal=False) | _reached_an_owner(person, book)
     adjudicated = [name for name, gate in book.gates.items() if gate.adjudicator == person.email]
     theirs = routed_to(person) | Q(gate__in=adjudicated) | Q(assignee=person.email)
-    if _audit_gates(person, book):
+    if audit_gates(person, book):
         theirs |= Q(id__in=spot_checks(person).values("decision"))
     if person.email == book.security_contact and may(person, Permission.SEE_ATTENTION):
         signals = Escalation.objects.filter(tenant=person.tenant_id, kind=Kind.SECURITY)
@@ -155,7 +154,7 @@ def questions(person: Person) -> QuerySet[Question]:
     if person.has_role(Role.OWNER):
         return asked
     gates = store.current(person.tenant).gates.items()
-    theirs = (name for name, gate in gates if gate.expert == person.email or _turn(person, gate) == 0)
+    theirs = (name for name, gate in gates if gate.expert == person.email or turn_of(person, gate) == 0)
     return asked.filter(gate__in=list(theirs) if person.active else [])
 
 
@@ -163,142 +162,4 @@ def spot_checks(person: Person) -> QuerySet[SpotCheck]:
     drawn = SpotCheck.objects.filter(tenant=person.tenant_id).exclude(decision__subject=person.email)
     if person.has_role(Role.OWNER):
         return drawn
-    return drawn.filter(gate__in=_audit_gates(person, store.current(person.tenant)))
-
-
-def _audit_gates(person: Person, book: Rulebook) -> list[str]:
-    return [name for name, gate in book.gates.items() if gate.kind == "G6" and _turn(person, gate) == 0]
-
-
-def routed_to(person: Person) -> Q:
-    """`reviews`, as a filter on the tenant's decisions."""
-    book = store.current(person.tenant)
-    routed = routed_in_own_right(person, book)
-    for absent in covered_by(person):
-        # A stand-in sees what waits meanwhile, and neither the past nor what was asked in confidence.
-        meanwhile = Q(closed_at=None) | Q(closed_at__gte=absent.away_from)
-        about_neither = ~Q(subject__in=(person.email, absent.email))
-        routed |= routed_in_own_right(absent, book) & Q(meanwhile, about_neither, asked=True, request=None)
-    return routed
-
-
-def routed_in_own_right(person: Person, book: Rulebook) -> Q:
-    if person.has_role(Role.OWNER):
-        return Q(tenant=person.tenant_id)
-    turns = {name: _turn(person, gate) for name, gate in book.gates.items()}
-    routed = Q(gate__in=[name for name, turn in turns.items() if turn == 0])
-    for timeouts in sorted(set(filter(None, turns.values()))):
-        routed |= Q(gate__in=[name for name, turn in turns.items() if turn == timeouts], timeouts__gte=timeouts)
-    return routed
-
-
-def _turn(person: Person, gate: Gate) -> int | None:
-    """After how many timeouts the gate's items reach them. None: never."""
-    if not person.has_role(Role.REVIEWER):
-        return None
-    if any(group in person.groups for group in gate.first_groups):
-        return 0
-    return 1 if gate.backup in person.groups else gate.most_timeouts if gate.owner == person.email else None
-
-
-def reviews(person: Person, decision: Decision, book: Rulebook) -> bool:
-    return reviews_in_own_right(person, decision, book) or bool(_stood_in_for(person, decision, book))
-
-
-def reviews_in_own_right(person: Person, decision: Decision, book: Rulebook) -> bool:
-    if person.tenant_id != decision.tenant_id:
-        return False
-    turn = _turn(person, book.gate(decision.gate))
-    return person.has_role(Role.OWNER) or (turn is not None and decision.timeouts >= turn)
-
-
-def _stood_in_for(person: Person, decision: Decision, book: Rulebook) -> list[Person]:
-    if decision.request_id or not decision.asked or is_about(person, decision):
-        return []
-    absent = covered_by(person)
-    return [each for each in absent if reviews_in_own_right(each, decision, book) and not is_about(each, decision)]
-
-
-def is_within_limit(person: Person, decision: Decision, book: Rulebook) -> bool:
-    """Of someone who reviews it in their own right. Owners, and a queue's owner in their turn, have no limit."""
-    gate = book.gate(decision.gate)
-    owns_queue = person.email == gate.owner and decision.timeouts >= max(gate.most_timeouts, 1)
-    if not gate.limits or person.has_role(Role.OWNER) or owns_queue:
-        return True
-    groups = [
-        each for each in (*gate.first_groups, gate.backup if decision.timeouts else None) if each in person.groups
-    ]
-    return gate.lets_approve(filter(None, groups), decision.amount, is_own_currency=decision.currency == book.currency)
-
-
-def may_approve_alone(person: Person, decision: Decision, book: Rulebook) -> bool:
-    """In their own right, with no need of anyone's delegation."""
-    return reviews_in_own_right(person, decision, book) and is_within_limit(person, decision, book)
-
-
-def may_adjudicate_amount(person: Person, decision: Decision, book: Rulebook) -> bool:
-    """An adjudicator who is one of the gate's reviewers keeps their limit."""
-    return is_within_limit(person, decision, book) or not reviews_in_own_right(person, decision, book)
-
-
-def within_own_limits(person: Person, book: Rulebook) -> Q:
-    """`is_within_limit`, as a filter on what is routed to them."""
-    limited = {name: gate for name, gate in book.gates.items() if gate.limits and not person.has_role(Role.OWNER)}
-    within = ~Q(gate__in=limited) | Q(amount=0)
-    for name, gate in limited.items():
-        if person.email == gate.owner:
-            within |= Q(gate=name, timeouts__gte=max(gate.most_timeouts, 1))
-        for group in {*gate.first_groups, gate.backup or ""} & set(person.groups):
-            limit = gate.limits.get(group)
-            fits = Q() if limit is None else Q(amount__range=(-limit, limit), currency=book.currency)
-            within |= Q(fits, gate=name, timeouts__gte=int(group not in gate.first_groups))
-    return within
-
-
-def approves_as(person: Person, decision: Decision, book: Rulebook, taken: Collection[UUID] = ()) -> Person | None:
-    """Whose authority their approval would carry: their own, or an absent colleague's. `taken` have approved."""
-    own = [person] if reviews_in_own_right(person, decision, book) else []
-    seats = [
-        each
-        for each in (*own, *_stood_in_for(person, decision, book))
-        if each.id not in taken and is_within_limit(each, decision, book) and not conflict(each, decision, book)
-    ]
-    owners = [each for each in seats if decision.needs_owner and each.has_role(Role.OWNER)]
-    return next(iter(owners or seats), None)
-
-
-def answerers(decision: Decision, book: Rulebook) -> list[Person]:
-    """Everyone who may answer it now, owners and stand-ins included, by name."""
-    likely = Q(roles__overlap=[Role.OWNER, Role.REVIEWER]) | Q(email=book.gate(decision.gate).adjudicator or "")
-    people = Person.objects.filter(likely, tenant=decision.tenant_id, active=True).select_related("tenant")
-    is_disputed = decision.state == "on_hold"
-    return [
-        person
-        for person in people.order_by("name")
-        if not is_about(person, decision)
-        and (adjudicates(person, decision, book) if is_disputed else reviews(person, decision, book))
-    ]
-
-
-def adjudicates(person: Person, decision: Decision, book: Rulebook) -> bool:
-    is_named = person.active and person.email == book.gate(decision.gate).adjudicator
-    return person.tenant_id == decision.tenant_id and (is_named or person.has_role(Role.OWNER))
-
-
-def was_asked(person: Person, decision: Decision) -> bool:
-    """Whether a matter that only a person may decide was brought to this one."""
-    is_theirs = person.tenant_id == decision.tenant_id and person.email == decision.assignee
-    return person.active and is_theirs and decision.request_id is not None
-
-
-def is_about(person: Person, decision: Decision) -> bool:
-    return person.email == decision.subject
-
-
-def conflict(person: Person, decision: Decision, book: Rulebook) -> str | None:
-    """Why someone who reviews this gate may still not approve this decision."""
-    if is_about(person, decision):
-        return "This is about you, so someone else must decide."
-    if book.gate(decision.gate).separation and person.id in decision.editors:
-        return "You edited this, so someone else must approve it."
-    return None
+    return drawn.filter(gate__in=audit_gates(person, store.current(person.tenant)))

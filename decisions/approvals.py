@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from decisions import access
+from decisions import remit
 from decisions.batch import Batch
 from decisions.models import Decision, Response
 from org.models import Role
@@ -53,13 +53,13 @@ def lapse(approval: Response, decision: Decision, book: Rulebook, now: datetime)
 
 def _is_entitled(approval: Response, decision: Decision, book: Rulebook, now: datetime) -> bool:
     person, authority = approval.person, approval.authority
-    if access.conflict(person, decision, book) or access.conflict(authority, decision, book):
+    if remit.conflict(person, decision, book) or remit.conflict(authority, decision, book):
         return False
     if approval.adjudicates:
-        return access.adjudicates(person, decision, book) and access.may_adjudicate_amount(person, decision, book)
+        return remit.adjudicates(person, decision, book) and remit.may_adjudicate_amount(person, decision, book)
     if authority != person and not authority.is_covered_by(person, now):
         return False
-    return access.may_approve_alone(authority, decision, book)
+    return remit.may_approve_alone(authority, decision, book)
 
 
 def is_disputed_again(batch: Batch, decision: Decision) -> bool:

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from decisions import access
+from decisions import access, remit
 from decisions.batch import Batch, on_request
 from decisions.models import Decision, Intervention, Response
 from decisions.refusals import AlreadyAnswered, NotAllowed
@@ -40,7 +40,7 @@ def take_over(batch: Batch, decision: Decision, response: Response) -> None:
 def _close_case(batch: Batch, response: Response, state: State, what: str) -> None:
     said = what + (f": {response.reason}" if response.reason else ".")
     for decision in batch.decisions.values():
-        if decision.is_repair or decision.request_id or access.is_about(response.person, decision):
+        if decision.is_repair or decision.request_id or remit.is_about(response.person, decision):
             continue
         if decision.is_stoppable:
             decision.overruled_at = batch.now
@@ -81,7 +81,7 @@ def taken_over(person: Person) -> QuerySet[Intervention]:
 
 
 def may_hand_back(person: Person, decision: Decision, book: Rulebook) -> bool:
-    return access.reviews(person, decision, book) and not access.is_about(person, decision)
+    return remit.reviews(person, decision, book) and not remit.is_about(person, decision)
 
 
 def hand_back(person: Person, decision_id: UUID) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
-from decisions import access
+from decisions import remit
 from decisions.models import Decision, Response
 from decisions.refusals import AlreadyAnswered, NotAllowed, Refusal, TooLate
 from decisions.states import AT_GATE, UNCLAIMED, Block, State
@@ -30,15 +30,15 @@ def obstacle(
     adjudicating = is_adjudicating(person, decision, earlier, book)
     own = [each for each in earlier if each.person_id == person.id and not each.voided_at]
     has_approved = any(each.kind == Kind.APPROVE for each in own)
-    is_entitled = adjudicating or access.reviews(person, decision, book) or access.was_asked(person, decision)
+    is_entitled = adjudicating or remit.reviews(person, decision, book) or remit.was_asked(person, decision)
     if not (is_entitled or (kind == Kind.REVOKE and has_approved)):
         return NotAllowed(f"Only {_who_reviews(decision, book)} may answer this.")
     if kind == Kind.ADVISE:
         return NotAllowed("Advice is given on the question’s own page.")
     if decision.parent_id:
         return NotAllowed("This runs on another action's authority, so it takes no answer.")
-    conflict = access.conflict(person, decision, book)
-    if conflict and (kind in RELEASING or access.is_about(person, decision)):
+    conflict = remit.conflict(person, decision, book)
+    if conflict and (kind in RELEASING or remit.is_about(person, decision)):
         return NotAllowed(conflict)
     if _is_a_repeat(kind, decision, own, has_approved):
         return AlreadyAnswered("You have already given this answer.")
@@ -51,7 +51,7 @@ def obstacle(
         return NotAllowed("Reviewers disagree, so the adjudicator or an owner who took no side decides.")
     if kind in RELEASING and decision.blocked_by:
         return TooLate(BLOCKS[decision.blocked_by[0]])
-    if kind in RELEASING and adjudicating and not access.may_adjudicate_amount(person, decision, book):
+    if kind in RELEASING and adjudicating and not remit.may_adjudicate_amount(person, decision, book):
         return NotAllowed("This is beyond the most that you may approve.")
     return _lacks_authority(person, kind, decision, earlier, book) if kind in RELEASING and not adjudicating else None
 
@@ -59,11 +59,11 @@ def obstacle(
 def _lacks_authority(
     person: Person, kind: Kind, decision: Decision, earlier: Sequence[Response], book: Rulebook
 ) -> Refusal | None:
-    if not access.approves_as(person, decision, book):
-        is_standing_in = not access.reviews_in_own_right(person, decision, book)
+    if not remit.approves_as(person, decision, book):
+        is_standing_in = not remit.reviews_in_own_right(person, decision, book)
         whose = "what the person whom you stand in for" if is_standing_in else "the most that you"
         return NotAllowed(f"This is beyond {whose} may approve.")
-    if kind == Kind.APPROVE and not access.approves_as(person, decision, book, seats_taken(decision, earlier, book)):
+    if kind == Kind.APPROVE and not remit.approves_as(person, decision, book, seats_taken(decision, earlier, book)):
         return NotAllowed("You and your stand-in count as one, and that approval has been given.")
     return None
 
@@ -72,7 +72,7 @@ def seats_taken(decision: Decision, earlier: Sequence[Response], book: Rulebook)
     """A stand-in who could have approved in their own right gives way to the absent person."""
     given = (each for each in earlier if each.kind == Kind.APPROVE and not each.voided_at)
     return {
-        each.person_id if access.may_approve_alone(each.person, decision, book) else each.authority.id
+        each.person_id if remit.may_approve_alone(each.person, decision, book) else each.authority.id
         for each in given
         if each.digest == decision.digest
     }
@@ -104,7 +104,7 @@ def _who_reviews(decision: Decision, book: Rulebook) -> str:
 def is_adjudicating(person: Person, decision: Decision, earlier: Sequence[Response], book: Rulebook) -> bool:
     sides = (each for each in earlier if each.kind in (Kind.APPROVE, Kind.REJECT) and not each.adjudicates)
     took_a_side = any(person.id in (each.person_id, each.on_behalf_of_id) for each in sides)
-    return decision.state == State.ON_HOLD and not took_a_side and access.adjudicates(person, decision, book)
+    return decision.state == State.ON_HOLD and not took_a_side and remit.adjudicates(person, decision, book)
 
 
 def _is_in_time(kind: Kind, decision: Decision, now: datetime) -> bool:

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from decisions import access, advice, approvals, cases, faults
+from decisions import advice, approvals, cases, faults, remit
 from decisions.approvals import needs_fresh_sign_in
 from decisions.batch import Batch, on_request, on_requests, only_to_note
 from decisions.invariants import MAY_HAVE_A_DUPLICATE
@@ -66,7 +66,7 @@ def _take(batch: Batch, person: Person, decision: Decision, answer: Answer) -> D
     response = Response.by(person, decision, answer.kind, answer.channel, answer.reason, batch.now)
     response.adjudicates = is_adjudicating(person, decision, earlier, book)
     if answer.kind == Kind.APPROVE and not response.adjudicates:
-        authority = access.approves_as(person, decision, book, seats_taken(decision, earlier, book))
+        authority = remit.approves_as(person, decision, book, seats_taken(decision, earlier, book))
         response.on_behalf_of = None if authority == person else authority
     if not decision.closed:
         batch.note(decision, f"response.{answer.kind}", answer.reason, by=person)

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from django.utils import timezone
 
-from decisions import access, screening
+from decisions import access, remit, screening
 from decisions.batch import Batch, on_request
 from decisions.models import Decision, Escalation
 from decisions.refusals import NotAllowed, Refusal, TooLate
@@ -73,7 +73,7 @@ def choices(item: Escalation, decision: Decision | None) -> tuple[Resolution, ..
 
 
 def may_settle(person: Person, decision: Decision | None) -> bool:
-    return may(person, Permission.SETTLE) and not (decision and access.is_about(person, decision))
+    return may(person, Permission.SETTLE) and not (decision and remit.is_about(person, decision))
 
 
 def settle(person: Person, item: Escalation, resolution: Resolution, note: str) -> Decision | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from uuid import UUID
 
-from decisions import access, rationing
+from decisions import rationing, remit
 from decisions.batch import Batch, Results, on_request
 from decisions.learning import Lesson
 from decisions.models import Decision
@@ -54,7 +54,7 @@ def _judge(batch: Batch, results: Results) -> None:
 
 
 def may_mark(person: Person, decision: Decision, book: Rulebook) -> bool:
-    return access.reviews(person, decision, book) and not access.is_about(person, decision)
+    return remit.reviews(person, decision, book) and not remit.is_about(person, decision)
 
 
 def mark(person: Person, decision_id: UUID, *, agrees: bool) -> None:

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import Case, Func, Q, QuerySet, Value, When
 from django.db.models.functions import Greatest
 
-from decisions import access
+from decisions import access, remit
 from decisions.absence import covered_by
 from decisions.models import Decision, Event
 from inbox.insights.story import Story
@@ -78,7 +78,7 @@ def within_reach(person: Person) -> Q:
     if access.counts_everything(person):
         return Q()
     book = store.current(person.tenant)
-    queues = [access.routed_in_own_right(each, book) for each in (person, *covered_by(person))]
+    queues = [remit.routed_in_own_right(each, book) for each in (person, *covered_by(person))]
     adjudicated = Q(gate__in=[name for name, gate in book.gates.items() if gate.adjudicator == person.email])
     audits = any(gate.kind == "G6" and set(gate.first_groups) & set(person.groups) for gate in book.gates.values())
     duties = {_DRAWN: audits, _FLAGGED: person.email == book.security_contact}

@@ -10,7 +10,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet, Sum
 from django.urls import reverse
 
-from decisions import access
+from decisions import access, remit
 from inbox.insights import index, marking
 from inbox.insights.period import DAY, Days
 from inbox.models import Tally
@@ -25,7 +25,7 @@ def scope(person: Person) -> Q:
     theirs = Q(tenant=person.tenant_id)
     if access.counts_everything(person):
         return theirs
-    return theirs & access.routed_in_own_right(person, store.current(person.tenant))
+    return theirs & remit.routed_in_own_right(person, store.current(person.tenant))
 
 
 def summed(tallies: QuerySet[Tally]) -> Counter[str]:

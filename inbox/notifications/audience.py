@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import cached_property
 from uuid import UUID
 
-from decisions import access
+from decisions import remit
 from decisions.models import Decision, Escalation, Question
 from inbox.notifications.reach import Reach
 from org.models import Person, Role, Tenant
@@ -28,7 +28,7 @@ class Audience:
         """Someone who is away is left in peace, if their stand-in can answer."""
         alike = (decision.gate, decision.state, decision.timeouts, decision.subject)
         if alike not in self._answerers:
-            able = access.answerers(decision, self.book)
+            able = remit.answerers(decision, self.book)
             self._answerers[alike] = [person for person in able if not set(self._stand_ins([person])) & set(able)]
         return self._answerers[alike]
 
@@ -61,7 +61,7 @@ class Audience:
 
     def _or_owners(self, named: list[Person], decision: Decision | None) -> list[Person]:
         def others(people: list[Person]) -> list[Person]:
-            return [each for each in people if decision is None or not access.is_about(each, decision)]
+            return [each for each in people if decision is None or not remit.is_about(each, decision)]
 
         return others(named) or others(self._owners)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef
 
-from decisions import access
+from decisions import access, remit
 from decisions.models import Decision, DisputeEntry, Escalation, Event, Question, Response
 from decisions.states import CLOSED, State
 from inbox.models import Delivery, Notice
@@ -78,7 +78,7 @@ class Noticing:
     def stand_in(self, person: Person) -> None:
         """Of what was already waiting when their colleague left."""
         told = Notice.objects.filter(person=person, decision=OuterRef("pk"), kind__in=Notice.ASKING)
-        waiting = access.visible(person).filter(access.routed_to(person), state=State.AWAITING_HUMAN, closed_at=None)
+        waiting = access.visible(person).filter(remit.routed_to(person), state=State.AWAITING_HUMAN, closed_at=None)
         untold = waiting.exclude(Exists(told)).exclude(subject=person.email)
         for decision in untold.only("priority", "deadline") if self.tells_people else ():
             self._tell([person], Kind.WAITING, decision.id, decision)

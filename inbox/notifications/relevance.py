@@ -4,7 +4,7 @@ from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from decisions import access
+from decisions import access, remit
 from decisions.disputes import access as disputes
 from decisions.models import Escalation, Response
 from decisions.states import AT_GATE, State
@@ -22,7 +22,7 @@ def still_relevant(person: Person, notices: QuerySet[Notice], now: datetime) -> 
     undecided = access.visible(person).filter(
         ~Exists(approved), pk=OuterRef("decision"), state__in=AT_GATE, deadline__gt=now
     )
-    to_review = undecided.filter(access.routed_to(person), state=State.AWAITING_HUMAN)
+    to_review = undecided.filter(remit.routed_to(person), state=State.AWAITING_HUMAN)
     items = access.escalations(person).filter(pk=OuterRef("escalation"), settled_at=None)
     if not may(person, Permission.SEE_ATTENTION):
         items = items.filter(kind=Escalation.Kind.HUMAN_REQUEST)

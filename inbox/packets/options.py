@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from decisions import access, approvals, cases, obstacles
+from decisions import approvals, cases, obstacles, remit
 from decisions.models import Decision, Response
 from decisions.refusals import AlreadyAnswered, NotAllowed, Refusal
 from decisions.states import State
@@ -96,7 +96,7 @@ def _explanation(packet: Packet, refusals: dict[str, Refusal | None]) -> str:
 def _able_to_approve(packet: Packet) -> list[Person]:
     """Now, or once whatever blocks it for everyone has been cleared."""
     blocks = {obstacles.BLOCKS[each] for each in packet.decision.blocked_by}
-    refusals = {each: _refusal(packet, each, Kind.APPROVE) for each in access.answerers(packet.decision, packet.book)}
+    refusals = {each: _refusal(packet, each, Kind.APPROVE) for each in remit.answerers(packet.decision, packet.book)}
     return [person for person, refusal in refusals.items() if refusal is None or str(refusal) in blocks]
 
 

@@ -12,7 +12,7 @@ from django.db.models import Case, Count, Expression, F, Func, Q, QuerySet, Text
 from django.db.models.functions import Collate
 from django.utils import timezone
 
-from decisions import absence, access
+from decisions import absence, remit
 from decisions.for_viewer import ForViewer
 from decisions.models import Decision, Response
 from decisions.obstacles import seats_taken
@@ -123,7 +123,7 @@ class _Sorter:
     def __init__(self, person: Person, value: Callable[[str], Expression] = Given) -> None:
         self._person, self._book, self._value = person, store.current(person.tenant), value
         waiting = Q(state__in=(*AT_GATE, State.NEEDS_EVIDENCE), closed_at=None, tenant=person.tenant_id)
-        self._theirs = Q(access.routed_to(person) | self._disputes(), waiting, ~Q(subject=person.email))
+        self._theirs = Q(remit.routed_to(person) | self._disputes(), waiting, ~Q(subject=person.email))
         self._later, self._mine = Q(self._among("deferred"), state__in=AT_GATE), self._approvable()
 
     def listed(self, tab: Tab) -> QuerySet[Decision]:
@@ -151,9 +151,7 @@ class _Sorter:
         person = self._person
         seats = (self._seat(each) & ~self._among(f"taken_{each.id}") for each in _seats_of(person))
         to_review = Q(*seats, _connector=Q.OR) & Q(state=State.AWAITING_HUMAN)
-        keeps_to_limit = ~(
-            access.routed_in_own_right(person, self._book) & ~access.within_own_limits(person, self._book)
-        )
+        keeps_to_limit = ~(remit.routed_in_own_right(person, self._book) & ~remit.within_own_limits(person, self._book))
         return Q(
             to_review | Q(self._disputes(), ~self._among("took_a_side"), keeps_to_limit),
             ~self._among("approved"),
@@ -164,8 +162,8 @@ class _Sorter:
         )
 
     def _seat(self, seat: Person) -> Q:
-        """`access.approves_as`, as a filter: they could approve on this one's authority."""
-        in_own_right = access.routed_in_own_right(seat, self._book) & access.within_own_limits(seat, self._book)
+        """`remit.approves_as`, as a filter: they could approve on this one's authority."""
+        in_own_right = remit.routed_in_own_right(seat, self._book) & remit.within_own_limits(seat, self._book)
         may_stand_in = Q() if seat == self._person else Q(~Q(subject=seat.email), ~self._edited_by(seat), asked=True)
         return in_own_right & may_stand_in
 

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import Func, IntegerField, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from decisions import absence, access
+from decisions import absence, remit
 from decisions.models import Decision, Response
 from decisions.states import Block, State
 from inbox.display import times
@@ -79,5 +79,5 @@ def _marks(summary: Summary) -> list[tuple[str, Tone]]:
 
 
 def _stand_in(person: Person, decision: Decision) -> list[tuple[str, Tone]]:
-    authority = access.approves_as(person, decision, store.current(person.tenant))
+    authority = remit.approves_as(person, decision, store.current(person.tenant))
     return [(f"For {authority.name}", "info")] if authority and authority != person else []

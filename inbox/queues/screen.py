@@ -2,7 +2,7 @@
 
 from django.db.models import Q, QuerySet
 
-from decisions import access
+from decisions import remit
 from decisions.for_viewer import ForViewer
 from decisions.models import Decision
 from decisions.states import AT_GATE
@@ -18,7 +18,7 @@ MOST_PACKETS = 3
 def _tied(person: Person) -> QuerySet[Decision]:
     # `~Q(after=[])` is the condition of the index.
     tied = Q(among("id", "after")) | Q(~Q(after=[]), after__overlap=Given("named"))
-    waiting = whole_decisions(person).filter(tied, access.routed_to(person), state__in=AT_GATE, closed_at=None)
+    waiting = whole_decisions(person).filter(tied, remit.routed_to(person), state__in=AT_GATE, closed_at=None)
     return waiting.exclude(pk=Given("id")).exclude(subject=person.email).order_by("id")[: MOST_PACKETS - 1]
 
 

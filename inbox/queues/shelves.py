@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from decisions import access, advice, cases, spot_checks
+from decisions import advice, cases, remit, spot_checks
 from decisions.for_viewer import ForViewer
 from decisions.models import Decision
 from decisions.states import State
@@ -44,11 +44,11 @@ class Stocked(NamedTuple):
 
 def _held(person: Person) -> QuerySet[Decision]:
     holding = Decision.objects.filter(tenant=person.tenant_id, state=State.HOLDING, closed_at=None)
-    return holding.filter(access.routed_to(person)).exclude(subject=person.email).only("id").order_by("deadline", "id")
+    return holding.filter(remit.routed_to(person)).exclude(subject=person.email).only("id").order_by("deadline", "id")
 
 
 def _taken_over(person: Person) -> QuerySet[Any]:
-    theirs = Decision.objects.filter(access.routed_to(person)).exclude(subject=person.email)
+    theirs = Decision.objects.filter(remit.routed_to(person)).exclude(subject=person.email)
     return cases.taken_over(person).filter(decision__in=theirs).select_related("person").defer("text").order_by("id")
 
 

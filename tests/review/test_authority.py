@@ -5,9 +5,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from decisions import absence, access, responses
+from decisions import absence, access, remit, responses
 from decisions.models import Decision, Response
 from decisions.refusals import NotAllowed, Refusal, SignInAgain
+from policy import store
 from receipts.reading import opened
 from tests.support.desk import fresh
 
@@ -53,11 +54,11 @@ def test_the_filter_for_limits_agrees_with_the_check(desk):
 
     for person in map(desk.person, ("lead", "colleague", "accountant", "owner")):
         waiting = Decision.objects.filter(closed_at=None)
-        book = access.store.current(person.tenant)
-        able = {each.id for each in waiting if access.approves_as(person, each, book)}
+        book = store.current(person.tenant)
+        able = {each.id for each in waiting if remit.approves_as(person, each, book)}
         seats = (person, *absence.covered_by(person))
-        filters = [access.routed_in_own_right(seat, book) & access.within_own_limits(seat, book) for seat in seats]
-        assert {each.id for within in filters for each in waiting.filter(access.routed_to(person), within)} == able
+        filters = [remit.routed_in_own_right(seat, book) & remit.within_own_limits(seat, book) for seat in seats]
+        assert {each.id for within in filters for each in waiting.filter(remit.routed_to(person), within)} == able
 
 
 @pytest.mark.parametrize(
@@ -97,7 +98,7 @@ def test_a_timeout_goes_to_the_backup_then_to_the_queues_owner_then_expires(desk
 
     for _ in range(3):
         book = access.store.current(desk.tenant)
-        names = [each.name for each in access.answerers(fresh(decision), book)]
+        names = [each.name for each in remit.answerers(fresh(decision), book)]
         turns.append((names, [item.addressee for item in decision.escalations.filter(settled_at=None)]))
         desk.wait(hours=4, seconds=1)
 
