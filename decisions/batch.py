@@ -13,10 +13,10 @@ from uuid import UUID, uuid4
 from django.db import models, transaction
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
-from django.utils import timezone
 
 from decisions import attention, faults, holds, learning, news, pacing, wakeups
 from decisions.breakers import Breakers
+from decisions.clock import clock
 from decisions.connections import Line, Watched
 from decisions.meters import Meters
 from decisions.models import (
@@ -151,7 +151,7 @@ class Batch:
     def __init__(
         self, decisions: Iterable[Decision], in_force: dict[UUID, store.InForce], memories: Mapping[UUID, Memory] = {}
     ) -> None:
-        self.now = timezone.now()
+        self.now = clock.now()
         self.decisions = {decision.id: decision for decision in decisions}
         self.in_force = in_force
         self.meters = Meters(self.now)

@@ -8,12 +8,17 @@ import time
 from datetime import datetime, timedelta
 from math import inf
 
-from django.db import connection
+from django.db import OperationalError, connection
+from django.utils import timezone
 
 MAY_DIFFER_S = 10
 COMPARE_EVERY_S = 5
 
 log = logging.getLogger(__name__)
+
+
+class WrongClock(OperationalError):
+    """Handled as a lost database is: the transaction is dropped, and its work is left for later."""
 
 
 class Clock:
@@ -26,7 +31,18 @@ class Clock:
             return True
         if abs(self._jumped_s()) > 1 or time.monotonic() - self._compared_at > COMPARE_EVERY_S:
             self._compare()
-        return abs(self._ahead_s) <= MAY_DIFFER_S
+        return self.seems_right()
+
+    def now(self) -> datetime:
+        """For whatever is stored or decided by. The clock may have jumped since the worker last looked."""
+        moment = timezone.now()
+        if not self.is_right():
+            raise WrongClock
+        return moment
+
+    def seems_right(self) -> bool:
+        """With no query, for a thread that makes calls."""
+        return not self.is_watched or abs(self._ahead_s + self._jumped_s()) <= MAY_DIFFER_S
 
     def by_the_database(self, moment: datetime) -> datetime:
         """For the ends of a span that two machines measure between them. The moment is one that has just passed."""
@@ -44,8 +60,8 @@ class Clock:
             theirs = cursor.fetchone()[0].timestamp()
         answered_at = time.monotonic() + wall_less_monotonic
         # It was read at some moment between the two, so a slow answer is not taken for a difference.
-        self._ahead_s = min(max(theirs, asked_at), answered_at) - theirs
-        self._compared_at, self._wall_less_monotonic = time.monotonic(), wall_less_monotonic
+        ahead_s = min(max(theirs, asked_at), answered_at) - theirs
+        self._ahead_s, self._wall_less_monotonic, self._compared_at = ahead_s, wall_less_monotonic, time.monotonic()
         if abs(self._ahead_s) > MAY_DIFFER_S:
             log.error("This clock is %+.0f s from the database's. The worker rests until they agree.", self._ahead_s)
 

@@ -10,10 +10,10 @@ from uuid import UUID
 
 import orjson
 from django.db import InterfaceError, OperationalError
-from django.utils import timezone
 
 from decisions import due, faults, rationing
 from decisions.batch import LEASE, Batch, Call, Chosen, locked, resumed
+from decisions.clock import clock
 from decisions.logs import without_message
 from decisions.models import Decision, Escalation
 from decisions.restoring import doubts
@@ -51,7 +51,7 @@ log = logging.getLogger(__name__)
 
 def pick(limit: int, *, leaving: Collection[due.Lane] = ()) -> Iterator[Batch]:
     """Yields each batch as it commits, so that trouble with a later one loses none of its calls."""
-    now = timezone.now()
+    now = clock.now()
 
     def choose() -> list[UUID]:
         return due.take(limit, now, leaving)
@@ -152,7 +152,7 @@ def _set_aside(decision_id: UUID) -> None:
     """Touches as little as it can, since the row itself may be what is wrong."""
     row = Decision.objects.filter(pk=decision_id, next_action_at__isnull=False)
     for tenant_id, state, errors in row.values_list("tenant", "state", "errors"):
-        now = timezone.now()
+        now = clock.now()
         retry_at = now + timedelta(seconds=min(2 ** min(errors, 10), 300))
         # The lease of a write that may be out is never shortened.
         when = {} if state == State.EXECUTING and row.filter(next_action_at__gt=now) else {"next_action_at": retry_at}
@@ -172,4 +172,4 @@ def renew(calls: Sequence[Call]) -> None:
     """Extends the leases of reads that are still out. A write's lease is never extended."""
     reads = [call for call in calls if not call.is_write]
     leased = Decision.objects.filter(id__in=[call.decision.id for call in reads], lease__in=[c.lease for c in reads])
-    leased.update(next_action_at=timezone.now() + LEASE)
+    leased.update(next_action_at=clock.now() + LEASE)

@@ -9,10 +9,10 @@ from uuid import UUID
 
 from django.db import connection
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from decisions import faults, grounds
 from decisions.batch import LEASE
+from decisions.clock import clock
 from decisions.logs import without_message
 from decisions.loop import Loop
 from decisions.models import Run
@@ -50,16 +50,16 @@ class Runner(Loop[Errand]):
             self._is_nudged = False
             timetable.attend()
             idle = Run.objects.filter(next_action_at=None, id__in=acting.with_news().values("pursuit__run"))
-            idle.filter(closed_at=None).update(next_action_at=timezone.now())
+            idle.filter(closed_at=None).update(next_action_at=clock.now())
         for run_id in self._next_of_each_agent():
             if len(self._out) < THREADS:
-                due = Run.objects.filter(pk=run_id, next_action_at__lte=timezone.now())
+                due = Run.objects.filter(pk=run_id, next_action_at__lte=clock.now())
                 self._turn(run_id, due, _advance, skip_locked=True)
 
     def _next_of_each_agent(self) -> list[UUID]:
         """So that one agent's backlog is not in front of another's."""
         out = Counter(errand.agent_id for errand in self._out)
-        due = Run.objects.filter(next_action_at__lte=timezone.now())
+        due = Run.objects.filter(next_action_at__lte=clock.now())
         due = due.exclude(agent__in=[agent for agent, count in out.items() if count >= BUSY_AGENT])
         if sum(errand.is_thinking for errand in self._out) >= MOST_THINKING:
             due = due.exclude(state=Run.State.THINKING)
@@ -77,7 +77,7 @@ class Runner(Loop[Errand]):
         leased = Run.objects.filter(
             id__in=[each.run_id for each in errands], lease__in=[each.lease for each in errands]
         )
-        leased.update(next_action_at=timezone.now() + LEASE)
+        leased.update(next_action_at=clock.now() + LEASE)
 
     def _turn(
         self, run_id: UUID, runs: QuerySet[Run], stage: Callable[[Turn], None], *, skip_locked: bool = False
@@ -134,5 +134,5 @@ def _conclude(errand: Errand, turn: Turn) -> None:
 def _set_aside(run_id: UUID) -> None:
     row = Run.objects.filter(pk=run_id, closed_at=None)
     for errors in row.values_list("errors", flat=True):
-        retry_at = timezone.now() + timedelta(seconds=min(2 ** min(errors, 10), 300))
+        retry_at = clock.now() + timedelta(seconds=min(2 ** min(errors, 10), 300))
         row.update(errors=errors + 1, next_action_at=retry_at, lease=None)

@@ -61,7 +61,7 @@ def _send(connector: Connector, request: Request, key: str, attempt: Attempt, se
     faults.reach("send.before")
     if attempt.skipped:
         return Sent(attempt.id, Written(Outcome.APPLIED, "It was already so, and nothing was sent."))
-    if timezone.now() > send_by:
+    if timezone.now() > send_by or not clock.seems_right():
         late = "The worker was held up past its lease, and sent nothing."
         return Sent(attempt.id, Written(Outcome.NOT_APPLIED, late, retryable=True))
     try:

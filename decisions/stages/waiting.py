@@ -4,11 +4,11 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db import transaction
-from django.utils import timezone
 from pydantic import AwareDatetime, TypeAdapter
 
 from decisions import wakeups
 from decisions.batch import Batch
+from decisions.clock import clock
 from decisions.models import Decision, Escalation
 from decisions.states import AT_GATE, State
 from decisions.timing import backoff
@@ -33,7 +33,7 @@ def nudge(tenant_id: UUID, connection: str) -> None:
     )
     with transaction.atomic():
         free = list(waiting.select_for_update(skip_locked=True, no_key=True).values_list("id", flat=True))
-        if Decision.objects.filter(id__in=free).update(next_action_at=timezone.now()):
+        if Decision.objects.filter(id__in=free).update(next_action_at=clock.now()):
             wakeups.after_commit()
 
 

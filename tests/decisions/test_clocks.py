@@ -4,7 +4,9 @@ import pytest
 
 from config.celery import app
 from decisions import clock as clocks
-from decisions.clock import MAY_DIFFER_S, clock
+from decisions import faults, loop, turns
+from decisions.batch import for_tenant
+from decisions.clock import MAY_DIFFER_S, WrongClock, clock
 from tests.support.desk import fresh
 from tests.support.provider import Fault
 
@@ -28,6 +30,35 @@ def test_a_worker_that_is_days_ahead_leaves_decisions_alone(desk, watch, caplog,
 
     assert fresh(decision).state == state
     assert ("The worker rests until they agree" in caplog.text) == is_watched
+
+
+def test_a_clock_that_jumps_after_the_worker_has_looked_at_it_decides_nothing(desk, watch):
+    _, decision = desk.refund()
+    watch()
+    assert clock.is_right()
+
+    desk.skip(days=2)
+
+    with pytest.raises(WrongClock):
+        list(turns.pick(10))
+    with pytest.raises(WrongClock), for_tenant(decision.tenant_id):
+        pass
+    assert fresh(decision).next_action_at == decision.next_action_at
+
+
+@pytest.mark.parametrize(("is_watched", "requests"), [(True, 0), (False, 1)], ids=["", "control"])
+def test_a_clock_that_jumps_back_cannot_make_a_late_write_look_early(desk, watch, monkeypatch, is_watched, requests):
+    order, decision = desk.refund()
+    watch(is_watched)
+
+    def jump_back():
+        desk.skip(hours=-1)
+        monkeypatch.setattr(loop, "DATABASE_PATIENCE_S", 0)  # or it would wait for the clock to come right
+
+    with faults.armed("send.before", jump_back):
+        desk.answer(decision)
+
+    assert len(desk.shop.requests(order)) == requests
 
 
 def test_a_worker_goes_on_once_its_clock_is_put_right(desk, watch):

@@ -21,7 +21,8 @@ def test_retention_waits_until_a_dispute_is_over_and_cannot_be_appealed(staff, d
         desk.skip(days=days, minutes=2)
         worker()
         sealed = Disclosure.objects.filter(receipt__kind="memory.write")
-        assert {each.value["text"] for each in sealed} == (texts := {each.text for each in facts.all()})
+        texts = {each.text for each in facts.all()}
+        assert {each.value["text"] for each in sealed} == texts
         return texts, [each for each in (origin, action) if not fresh(each).erased_at]
 
     facts = Fact.objects.exclude(text__contains="erased")

@@ -2,12 +2,12 @@
 
 import json
 import os
-from contextlib import redirect_stdout
+from contextlib import closing, redirect_stdout
 from io import StringIO
 
 from config import startup
 from config.home import Home
-from tests.fault_run.tenant import AGENT, OWNER, SLUG
+from tests.fault_run.tenant import AGENT, LISTENER, OWNER, SLUG
 
 
 class Commands:
@@ -37,6 +37,14 @@ class Commands:
 
     def tokens(self):
         return self._run("token", SLUG, "--agent", AGENT), self._run("token", SLUG, "--person", OWNER)
+
+    def count_proposed_on_events(self):
+        from django.db import connection
+
+        from decisions.models import Decision
+
+        with closing(connection):
+            return Decision.objects.filter(agent__name=LISTENER).count()
 
     def owners_cookie(self):
         from django.conf import settings

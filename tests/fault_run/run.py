@@ -46,11 +46,11 @@ def run(folder, count, seed, *, is_short=False, is_calm=False, without=None):
         commands.apply(tenant_file(provider.url, caps))
         with Traffic(api, provider, *commands.tokens()) as traffic, _repeating(traffic.review), _repeating(echo.step):
             traffic.send(trainees)
-            _settle(traffic)
+            _settle(traffic, commands)
             storm = Storm(cluster, traffic, provider, random)
             storm.rage(jobs, storm.plan(count, is_short=is_short, is_calm=is_calm))
             commands.apply(tenant_file(provider.url, caps, keeps_time=False))
-            _settle(traffic)
+            _settle(traffic, commands)
             until(lambda: all(map(api.is_healthy, api.ports)), STARTS_WITHIN_S)
             undrained = list(drain(cluster, api, traffic, provider))
         decisions, on_attention = traffic.decisions(), api.on_attention(commands.owners_cookie())
@@ -73,16 +73,23 @@ def _trainees():
     return [workload.credit(f"first-{provider}-{n}", provider) for provider in workload.PROVIDERS for n in turns]
 
 
-def _settle(traffic):
+def _settle(traffic, commands):
     """Waits until nothing is left for Sayso to do, or nothing has moved for a long time."""
     traffic.wait_until_sent()
     before, moved_at = None, time.monotonic()
-    while left := {(each["id"], each["state"]) for each in judge.unsettled(traffic.decisions("closed=false"))}:
+    while left := _left_to_do(traffic, commands):
         if left != before:
             before, moved_at = left, time.monotonic()
         elif time.monotonic() - moved_at > STILL_FOR_S:
             return
         time.sleep(1)
+
+
+def _left_to_do(traffic, commands):
+    """One agent's runs take turns, so events may still be in line when no decision is."""
+    events = sum(job.kind == workload.Kind.BY_EVENT for job in traffic.jobs.values())
+    in_line = set(range(commands.count_proposed_on_events(), events))
+    return in_line or {(each["id"], each["state"]) for each in judge.unsettled(traffic.decisions("closed=false"))}
 
 
 def _counts(evidence):

@@ -4,7 +4,7 @@ from tests.fault_run.workload import DENIED_ABOVE, PROVIDERS, credit
 from tests.support.signing import SECRET
 from tests.support.tenant_file import params
 
-SLUG, OWNER, AGENT = "acme", "owner@acme.test", "bot"
+SLUG, OWNER, AGENT, LISTENER = "acme", "owner@acme.test", "bot", "listener"
 TIMEOUT_S, VERIFY_TIMEOUT_S, SETTLES_S = 2, 8, 8
 PATIENT = "patient"  # a provider that may take its time
 TICK = "tick-"
@@ -58,7 +58,7 @@ def _listener():
         {"action": f"{provider}.credit", "when": f'trigger.type == "{provider}"', "params": "trigger.data"}
         for provider in PROVIDERS
     ]
-    return _inside_agent("listener", {"event": "keyed"}, "trigger.ref", steps)
+    return _inside_agent(LISTENER, {"event": "keyed"}, "trigger.ref", steps)
 
 
 def _timekeeper():
