@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from django.db.models import QuerySet
 
 from decisions import access
-from decisions.batch import Batch, on_request
+from decisions.batch import Batch
 from decisions.models import Decision, Question, Response
 from decisions.refusals import AlreadyAnswered, Refusal, TooLate
 from decisions.states import WITH_PEOPLE, Block
+from decisions.transactions import on_request
 from org.models import Person
 from policy.rulebook import Rulebook
 

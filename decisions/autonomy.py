@@ -5,9 +5,10 @@ from enum import StrEnum
 from typing import Any
 
 from decisions import learning
-from decisions.batch import Batch, for_tenant
+from decisions.batch import Batch
 from decisions.models import Escalation, TrackRecord
 from decisions.refusals import NotAllowed, Refusal
+from decisions.transactions import for_tenant
 from org.access import Permission, may
 from org.models import Agent, Person
 from policy import store

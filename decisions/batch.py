@@ -2,149 +2,45 @@
 
 import weakref
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Any
 from uuid import UUID, uuid4
 
-from django.db import models, transaction
-from django.db.models import QuerySet
-from django.db.models.expressions import RawSQL
+from django.db import models
 
-from decisions import attention, faults, holds, learning, news, pacing, wakeups
+from decisions import attention, faults, holds, learning, news, pacing
 from decisions.breakers import Breakers
+from decisions.calls import Call, Memory
 from decisions.clock import clock
-from decisions.connections import Line, Watched
+from decisions.connections import Watched
 from decisions.meters import Meters
 from decisions.models import (
     Attempt,
-    DataAccess,
     Decision,
     Escalation,
     Event,
-    Intervention,
     Precheck,
-    ProposalKey,
-    Question,
     Response,
     Snapshot,
-    SpotCheck,
 )
-from decisions.refusals import Erased
+from decisions.pending import Pending
+from decisions.related import Related, attempts_of, prechecks_of, responses_to
 from decisions.snapshots import Snapshots, Sources
 from decisions.stages import record, sample
 from decisions.states import AT_GATE, NEXT, STOPPED, STRIDES, IllegalTransition, State
-from org.compiled import Compiled, among
 from org.models import Person
 from policy import store
 from policy.actions import Action
 from policy.rulebook import Rulebook
 from policy.time_budget import Pace
-from receipts import bulk
 from receipts.chain import Entry
 
 LEASE = timedelta(seconds=25)
 
-_FIXED = {"id", "tenant", "agent", "created_at", "action", "params", "intent", "case", "after", "proposal"}
-_FIXED |= {"repeat_hash", "fingerprint", "parent", "part", "editors", "erased_at", "struck_at"}
-CHANGING: dict[type[models.Model], list[str]] = {
-    Response: ["on_behalf_of", "expires_at", "used_at", "voided_at"],
-    Attempt: ["carried_key", "outcome", "reported", "retryable", "retry_at", "ended_at", "status", "detail", "reply"],
-    Decision: [field.name for field in Decision._meta.concrete_fields if field.name not in _FIXED],
-}
-
-_KEPT_ONCE = (Snapshot, Escalation)
-_WRITTEN_TOGETHER: tuple[type[models.Model], ...] = (Snapshot, ProposalKey, Precheck, Response, Event)
-_WRITTEN_TOGETHER += (Escalation, DataAccess, Intervention, Question, SpotCheck, Decision)
-
-_OF_THE_BATCH = among("decision", "decisions")
-_attempts = Compiled(lambda: Attempt.objects.filter(_OF_THE_BATCH).order_by("number"))
-_prechecks = Compiled(lambda: Precheck.objects.filter(_OF_THE_BATCH).order_by("at", "id"))
-responses_to = Compiled(
-    lambda: Response.objects.filter(_OF_THE_BATCH).select_related("person", "on_behalf_of").order_by("at", "id")
-)
-_locked_by_id = Compiled(lambda: _for_update(Decision.objects.filter(among("id", "ids")).order_by("id")))
-# Postgres gives a row a new `xmin` whenever it is written.
-_VERSION = "decisions_decision.xmin::text"
-_locked_versions = Compiled(
-    lambda: (
-        Decision.objects.filter(among("id", "ids"))
-        .order_by("id")
-        .select_for_update(no_key=True)
-        .values_list("id", RawSQL(_VERSION, [], output_field=models.TextField()))
-    )
-)
-
-Row = TypeVar("Row", Attempt, Precheck, Response)
-# A function is called inside the transaction.
-Chosen: TypeAlias = "QuerySet[Decision] | list[UUID] | Callable[[], list[UUID]]"
 Results = Sequence[tuple[Decision, Any]]
-
-
-class Memory(NamedTuple):
-    """What a batch knew of a decision as it committed. It holds for as long as the row keeps this version."""
-
-    version: str
-    stored: bulk.Record
-    attempts: list[Attempt] | None
-    snapshots: dict[str, Any]
-
-
-@dataclass(eq=False)
-class Call:
-    """Network work for one decision. It runs after the batch commits, and `then` takes its result."""
-
-    decision: Decision
-    lease: UUID
-    run: Callable[[], Any]
-    then: Callable[["Batch", Results], None]
-    connectors: list[Watched]
-    is_write: bool
-    result: Any = None
-    memory: Memory | None = None
-    # A read that its thread makes straight afterwards, if `is_worth_following` the result. It comes back by itself.
-    following: "Call | None" = None
-    is_worth_following: Callable[[Any], bool] = lambda result: False
-    followed_by: "Call | None" = None
-
-    @property
-    def line(self) -> Line:
-        """The connection that it waits for."""
-        return next((each for each in self.connectors if each.is_calling), self.connectors[0]).line
-
-
-class Related(Generic[Row]):
-    """One table's rows for all of a batch's decisions, fetched together when the first is asked for."""
-
-    def __init__(self, batch: "Batch", rows: Compiled[Row]) -> None:
-        self._batch = batch
-        self._query: Compiled[Row] = rows
-        self._rows: dict[UUID, list[Row]] = {}
-        self._added: list[Row] = []  # to decisions whose rows nobody has asked for
-
-    def of(self, decision: Decision) -> list[Row]:
-        if decision.id not in self._rows:
-            fetched: dict[UUID, dict[UUID, Row]] = {key: {} for key in self._batch.decisions.keys() - self._rows.keys()}
-            stored: list[Row] = self._query(decisions=fetched) if fetched.keys() - self._batch.opened else []
-            for row in stored + self._added:
-                fetched[row.decision_id][row.id] = row
-            self._rows |= {key: list(rows.values()) for key, rows in fetched.items()}
-            self._added.clear()
-        return self._rows[decision.id]
-
-    def if_fetched(self, decision: Decision) -> list[Row] | None:
-        return self._rows.get(decision.id)
-
-    def recall(self, decision: Decision, rows: list[Row] | None) -> None:
-        if rows is not None:
-            self._rows[decision.id] = rows
-
-    def add(self, decision: Decision, row: Row) -> None:
-        self._rows.get(decision.id, self._added).append(row)
-        self._batch.insert(row)
 
 
 class Batch:
@@ -159,8 +55,8 @@ class Batch:
         weakly = weakref.proxy(self)
         self.breakers = Breakers(weakly)
         self.lessons: list[tuple[Decision, learning.Lesson]] = []
-        self.attempts = Related(weakly, _attempts)
-        self.prechecks = Related(weakly, _prechecks)
+        self.attempts = Related(weakly, attempts_of)
+        self.prechecks = Related(weakly, prechecks_of)
         self.responses = Related(weakly, responses_to)
         self.opened: set[UUID] = set()  # in this batch, so that nothing of theirs is stored but what it adds
         self.calls: list[Call] = []
@@ -169,11 +65,8 @@ class Batch:
         self.addenda: list[Entry] = []
         self.released: list[Decision] = []
         self.leaves_work = False  # something is due at once
-        self._inserts: dict[type, list[Any]] = defaultdict(list)
-        self._updates: dict[type, dict[Any, Any]] = defaultdict(dict)
-        self._changes = bulk.Changes(Decision, CHANGING[Decision])
+        self._pending = Pending()
         self._snapshots: dict[str, Any] = {}
-        self._versions: dict[UUID, str] = {}  # of the rows that it has updated
         self._watched: dict[UUID, list[Watched]] = defaultdict(list)
         self._moved: dict[UUID, str] = {}  # from the state that is stored
         self._news: set[UUID] = set()
@@ -181,11 +74,11 @@ class Batch:
         self._closed: list[Decision] = []
         for key, decision in self.decisions.items():
             if memory := memories.get(key):
-                self._changes.stored[key] = memory.stored
+                self._pending.changes.stored[key] = memory.stored
                 self._snapshots |= memory.snapshots
                 self.attempts.recall(decision, memory.attempts)
             else:
-                self._changes.watch(decision)
+                self._pending.changes.watch(decision)
 
     @cached_property
     def paces(self) -> dict[tuple[UUID, str], Pace]:
@@ -220,14 +113,14 @@ class Batch:
         return next(row for row in self.prechecks.of(decision) if row.id == decision.precheck_id)
 
     def insert(self, row: models.Model) -> None:
-        self._inserts[type(row)].append(row)
+        self._pending.insert(row)
         if isinstance(row, Snapshot):
             self._snapshots[row.hash] = row.value
         elif isinstance(row, Event) and row.kind != "packet.opened" and (row.source or row.kind != "decision.proposed"):
             self._news.add(row.decision_id)
 
     def save(self, row: Decision | Attempt | Response) -> None:
-        self._updates[type(row)][row.id] = row
+        self._pending.update(row)
 
     def open(self, decision: Decision, *, by: Person | None = None, note: str = "") -> None:
         decision.created_at = decision.moved_at = decision.next_action_at = self.now
@@ -319,9 +212,9 @@ class Batch:
 
     def escalate(self, decision: Decision, kind: Escalation.Kind, summary: str) -> None:
         decision.flagged = True
-        self.alert_about(decision, summary, kind)
+        self.alert_about(decision, kind, summary)
 
-    def alert_about(self, decision: Decision, summary: str, kind: Escalation.Kind = Escalation.Kind.REPAIR) -> None:
+    def alert_about(self, decision: Decision, kind: Escalation.Kind, summary: str) -> None:
         """As `escalate`, but it stays on /attention until a person settles it, however the decision moves."""
         addressee = attention.addressee(self.book(decision), decision, kind)
         decision.assignee = addressee if "@" in addressee else decision.assignee
@@ -346,7 +239,7 @@ class Batch:
         with record.sealing(self, self._closed) if self._closed or self.addenda else nullcontext():
             learning.record(self, [*learning.from_closing(self._closed), *self.lessons])
             self._write()
-        bulk.together(self._changes.updating(self._closed))
+        self._pending.write_sealed(self._closed)
         self.leaves_work |= any(
             decision.next_action_at and decision.next_action_at <= self.now for decision in self.decisions.values()
         )
@@ -357,130 +250,25 @@ class Batch:
     def _remember(self) -> None:
         # A late result changes the attempts of an uncertain decision, and may leave its row as it was.
         for call in (*self.calls, *self._awaited):
-            if (key := call.decision.id) not in self._versions or call.decision.uncertain:
+            if (key := call.decision.id) not in self._pending.versions or call.decision.uncertain:
                 continue
             if call.decision is not self.decisions[key] or call.lease != call.decision.lease:
                 continue
             attempts = self.attempts.if_fetched(call.decision)
             hashes = {source["hash"] for attempt in attempts or () for source in attempt.before.values()}
             snapshots = {each: self._snapshots[each] for each in hashes if each in self._snapshots}
-            call.memory = Memory(self._versions[key], self._changes.stored[key], attempts, snapshots)
+            call.memory = Memory(self._pending.versions[key], self._pending.changes.stored[key], attempts, snapshots)
 
     def _write(self) -> None:
         if self._unstuck:
             # Suspected instructions want looking into, whatever becomes of the decision.
             moot = Escalation.objects.filter(decision__in=self._unstuck).exclude(kind=Escalation.Kind.SECURITY)
             moot.filter(settled_at=None).update(settled_at=self.now)
-        self._inserts[Snapshot].sort(key=lambda row: row.hash)
-        # A new attempt's trigger looks for its pre-check and its used approvals, so those go first.
-        if self._inserts[Attempt]:
-            self._write_together(*_WRITTEN_TOGETHER)
-            self._write_together(Attempt)
-        else:
-            self._write_together(Attempt, *_WRITTEN_TOGETHER)
+        self._pending.write()
         self._moved.clear()
         self._unstuck.clear()
-
-    def _write_together(self, *tables: type[models.Model]) -> None:
-        """Decisions come last, since only the last write can return its rows' versions."""
-        self._versions.update(bulk.together(*(write for model in tables for write in self._writes(model))))
-
-    def _writes(self, model: type[models.Model]) -> Iterator[bulk.Write | None]:
-        if new := self._inserts.pop(model, []):
-            yield bulk.inserting(new, keep_existing=model in _KEPT_ONCE)
-        if changed := self._updates.pop(model, {}):
-            as_it_stands = {row.pk for row in new}
-            rows = [row for key, row in changed.items() if key not in as_it_stands]
-            if model is Decision:
-                # One that has just closed is written last, together with its receipt.
-                if write := self._changes.updating([row for row in rows if not row.closed or row.receipt_id]):
-                    yield write.returning(f"decisions_decision.id, {_VERSION}")
-            else:
-                yield bulk.updating(rows, CHANGING[model])
 
 
 def _storable(text: str) -> str:
     """An expression can make a NUL, which Postgres refuses."""
     return text.replace("\0", "\ufffd")
-
-
-def _for_update(decisions: QuerySet[Decision], *, skip_locked: bool = False) -> QuerySet[Decision]:
-    return decisions.select_related("agent").select_for_update(skip_locked=skip_locked, of=["self"], no_key=True)
-
-
-def lock(decisions: Chosen, *, skip_locked: bool = False) -> list[Decision]:
-    if callable(decisions):
-        decisions = decisions()
-    if isinstance(decisions, list):
-        return _locked_by_id(ids=decisions) if decisions else []
-    return list(_for_update(decisions, skip_locked=skip_locked))
-
-
-@contextmanager
-def locked(decisions: Chosen, *, skip_locked: bool = False, until_steady: bool = False) -> Iterator[Batch]:
-    """One transaction. Locks are taken in one order: decisions, rulebooks, targets, chains."""
-    with transaction.atomic():
-        rows = lock(decisions, skip_locked=skip_locked)
-        # A row that was added while this waited for a lock is seen only by a new statement.
-        while until_steady and (again := lock(decisions)) != rows:
-            rows = again
-        batch = Batch(rows, store.hold_current(row.tenant_id for row in rows) if rows else {})
-        yield batch
-        batch.finish()
-
-
-def lock_versions(ids: list[UUID]) -> dict[UUID, str]:
-    return dict(_locked_versions(ids=ids))
-
-
-@contextmanager
-def resumed(calls: Sequence[Call]) -> Iterator[Batch]:
-    """As `locked`, but what nobody has written since its call left is not loaded again."""
-    with transaction.atomic():
-        ids = sorted({call.decision.id for call in calls}, key=lambda each: each.int)
-        versions, memories, found = lock_versions(ids), {}, {}
-        for call in calls:
-            # Used once, since a transaction that fails leaves its changes in these objects.
-            key, memory, call.memory = call.decision.id, call.memory, None
-            if memory and memory.version == versions.get(key):
-                memories[key], found[key] = memory, call.decision
-        if others := [key for key in ids if key not in found]:
-            found |= {row.id: row for row in lock(others)}
-        rows = [found[key] for key in ids]
-        yield (batch := Batch(rows, store.hold_current(row.tenant_id for row in rows), memories))
-        batch.finish()
-
-
-@contextmanager
-def on_request(decision_id: UUID, case: QuerySet[Decision] | None = None) -> Iterator[tuple[Batch, Decision]]:
-    """A batch of one, or of its whole `case`, for a page or an API call whose access is already checked."""
-    with on_requests([decision_id], case) as batch:
-        yield batch, batch.decisions[decision_id]
-
-
-@contextmanager
-def on_requests(ids: list[UUID], case: QuerySet[Decision] | None = None) -> Iterator[Batch]:
-    with locked(ids if case is None else case, until_steady=case is not None) as batch:
-        if erased := next((each for each in ids if batch.decisions[each].erased_at), None):
-            raise Erased(erased)
-        yield batch
-    if batch.leaves_work:
-        wakeups.after_commit()
-
-
-@contextmanager
-def only_to_note(ids: list[UUID]) -> Iterator[Batch]:
-    """As `on_requests`, for work that consults no rulebook, and so need not hold one."""
-    with transaction.atomic():
-        yield (batch := Batch(lock(ids), {}))
-        batch.finish()
-    if batch.leaves_work:
-        wakeups.after_commit()
-
-
-@contextmanager
-def for_tenant(tenant_id: UUID) -> Iterator[Batch]:
-    """A batch with no decision in it, for a tenant's meters, alerts and receipts."""
-    with transaction.atomic():
-        yield (batch := Batch([], store.hold_current([tenant_id])))
-        batch.finish()

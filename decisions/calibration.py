@@ -7,8 +7,8 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from decisions import learning
-from decisions.batch import for_tenant
 from decisions.models import Escalation, Label, SharedCurve, TrackRecord
+from decisions.transactions import for_tenant
 from policy import confidence
 
 FEWEST_TO_FIT = 10

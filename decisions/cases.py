@@ -8,11 +8,12 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from decisions import access, remit
-from decisions.batch import Batch, on_request
+from decisions.batch import Batch
 from decisions.models import Decision, Intervention, Response
 from decisions.refusals import AlreadyAnswered, NotAllowed
 from decisions.stages import record
 from decisions.states import Block, State
+from decisions.transactions import on_request
 from org.compiled import Compiled, among
 from org.models import Person
 from policy.describe import Description

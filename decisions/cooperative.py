@@ -6,13 +6,14 @@ from uuid import UUID
 
 from connectors.interface import Outcome, Written
 from decisions import holds, prerequisites
-from decisions.batch import Batch, on_request
+from decisions.batch import Batch
 from decisions.models import Decision, Escalation, Precheck
 from decisions.refusals import Refusal, TooLate
 from decisions.stages import claim, precheck, route, send
 from decisions.stages.observe import as_reported, ask_of
 from decisions.stages.precheck import Checked
 from decisions.states import Finding, State
+from decisions.transactions import on_request
 from policy import precheck as policy
 from policy.describe import Description
 

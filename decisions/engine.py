@@ -9,7 +9,8 @@ from uuid import UUID
 from django.db import close_old_connections
 
 from decisions import turns
-from decisions.batch import Batch, Call
+from decisions.batch import Batch
+from decisions.calls import Call
 from decisions.due import Lane
 from decisions.logs import without_message
 from decisions.loop import Loop

@@ -9,9 +9,10 @@ from django.db.models import Q
 
 from connectors.records import facts, journal
 from decisions import grounds
-from decisions.batch import Batch, for_tenant
+from decisions.batch import Batch
 from decisions.models import DataAccess, TrackRecord
 from decisions.refusals import KeyReused, NotAllowed, Overloaded, Refusal, TooLate
+from decisions.transactions import for_tenant
 from org.models import Agent, Person
 from policy import injection
 from policy.actions import matches

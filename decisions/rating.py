@@ -2,10 +2,10 @@
 
 from uuid import UUID
 
-from decisions.batch import on_request
 from decisions.models import Decision
 from decisions.refusals import NotAllowed, TooLate
 from decisions.stages import outcome
+from decisions.transactions import on_request
 from org.models import Person
 from policy import store
 

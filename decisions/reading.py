@@ -6,11 +6,12 @@ from typing import Any
 from django.utils import timezone
 
 from decisions import grounds, rationing
-from decisions.batch import Batch, for_tenant
+from decisions.batch import Batch
 from decisions.connections import Watched
 from decisions.models import DataAccess
 from decisions.refusals import NotAllowed, Refusal, TooLate, Unavailable
 from decisions.stages.observe import Observation, observe
+from decisions.transactions import for_tenant
 from org.models import Agent
 from policy import injection, precheck
 from policy.actions import Action

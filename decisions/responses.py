@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from decisions import advice, approvals, cases, faults, remit
 from decisions.approvals import needs_fresh_sign_in
-from decisions.batch import Batch, on_request, on_requests, only_to_note
+from decisions.batch import Batch
 from decisions.invariants import MAY_HAVE_A_DUPLICATE
 from decisions.models import Decision, Event, Response
 from decisions.obstacles import RELEASING, is_adjudicating, obstacle, seats_taken
@@ -18,6 +18,7 @@ from decisions.refusals import Changed, NotAllowed, Refusal, SignInAgain, TooLat
 from decisions.stages import gather, record, route, undo
 from decisions.stages.propose import draft
 from decisions.states import WITH_PEOPLE, State
+from decisions.transactions import on_request, on_requests, only_to_note
 from org.compiled import Compiled, Given, among
 from org.models import Person
 from policy.expressions import ExpressionError

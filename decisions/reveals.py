@@ -8,9 +8,9 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from decisions import looking
-from decisions.batch import on_request
 from decisions.models import Decision, Event
 from decisions.stages import record
+from decisions.transactions import on_request
 from org.compiled import Compiled, Given, among
 from org.models import Person
 

@@ -22,7 +22,11 @@ def follow_up(batch: Batch, decision: Decision, values: Scope) -> None:
     definition = batch.action(decision).definition
     if Block.RESTORED in decision.blocked_by:
         following = ", ".join(sequel.action for sequel in definition.then)
-        batch.alert_about(decision, f"It was done. Sayso was restored, and can't tell if {following} followed it.")
+        batch.alert_about(
+            decision,
+            Escalation.Kind.REPAIR,
+            f"It was done. Sayso was restored, and can't tell if {following} followed it.",
+        )
         return
     fields: dict[str, Any] = {"parent_id": decision.id, "part": Part.NOTICE} if decision.is_repair else {}
     said = {name: decision.proposal[name] for name in _VOUCHED_FOR if name in decision.proposal}
@@ -33,7 +37,9 @@ def follow_up(batch: Batch, decision: Decision, values: Scope) -> None:
                 params = expression(sequel.params, ANY_NAME).value(values, dict)
                 open_unless_there(batch, decision, said | {"action": sequel.action, "params": params}, **fields)
         except ExpressionError as error:
-            batch.alert_about(decision, f"It was done, but {sequel.action} could not follow it: {error}.")
+            batch.alert_about(
+                decision, Escalation.Kind.REPAIR, f"It was done, but {sequel.action} could not follow it: {error}."
+            )
 
 
 def hand_to_a_person(batch: Batch, refused: Decision, substitute: Substitute, why: str) -> None:

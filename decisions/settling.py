@@ -7,12 +7,13 @@ from enum import StrEnum
 from django.utils import timezone
 
 from decisions import access, remit, screening
-from decisions.batch import Batch, on_request
+from decisions.batch import Batch
 from decisions.models import Decision, Escalation
 from decisions.refusals import NotAllowed, Refusal, TooLate
 from decisions.restoring import lifting
 from decisions.stages import record, route
 from decisions.states import Finding, State
+from decisions.transactions import on_request
 from org.access import Permission, may
 from org.models import Person
 from policy import store

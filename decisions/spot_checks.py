@@ -3,11 +3,11 @@
 from django.db.models import QuerySet
 
 from decisions import access
-from decisions.batch import on_request
 from decisions.learning import Lesson
 from decisions.models import SpotCheck
 from decisions.refusals import AlreadyAnswered, Refusal
 from decisions.stages import record
+from decisions.transactions import on_request
 from org.models import Person
 
 Outcome = SpotCheck.Outcome

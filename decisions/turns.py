@@ -12,13 +12,15 @@ import orjson
 from django.db import InterfaceError, OperationalError
 
 from decisions import due, faults, rationing
-from decisions.batch import LEASE, Batch, Call, Chosen, locked, resumed
+from decisions.batch import LEASE, Batch
+from decisions.calls import Call
 from decisions.clock import clock
 from decisions.logs import without_message
 from decisions.models import Decision, Escalation
 from decisions.restoring import doubts
 from decisions.stages import claim, compensate, gate, gather, outcome, reconcile, route, send, shadow, verify
 from decisions.states import State
+from decisions.transactions import Chosen, locked, resumed
 
 Stage = Callable[[Batch, Sequence[Decision]], None]
 STAGES: dict[str, Stage] = {

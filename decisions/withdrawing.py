@@ -2,10 +2,10 @@
 
 from uuid import UUID
 
-from decisions.batch import on_request
 from decisions.models import Decision
 from decisions.refusals import TooLate
 from decisions.states import State
+from decisions.transactions import on_request
 
 
 def withdraw(decision_id: UUID, reason: str) -> Decision:

@@ -9,10 +9,11 @@ from django.utils import timezone
 
 from connectors.records import journal
 from decisions import wakeups
-from decisions.batch import Batch, locked
+from decisions.batch import Batch
 from decisions.disputes import access, effects
 from decisions.models import Decision, Dispute, DisputeEntry
 from decisions.refusals import NotAllowed, Refusal, TooLate
+from decisions.transactions import locked
 from org.models import Fact, Person
 from receipts.chain import Entry, Personal
 

@@ -11,12 +11,12 @@ from django.utils import timezone
 from connectors import kinds, registry
 from connectors.interface import Found, ListsEffects, Unreadable
 from connectors.models import Connection
-from decisions.batch import for_tenant
 from decisions.logs import without_message
 from decisions.models import ProviderCheck
 from decisions.provider_checks import reporting, sent
 from decisions.provider_checks.comparing import compare
 from decisions.refusals import NotAllowed, Refusal, TooLate
+from decisions.transactions import for_tenant
 from org.access import Permission, may
 from org.models import Person
 

@@ -5,12 +5,13 @@ from datetime import datetime
 from typing import Any
 
 from decisions import approvals
-from decisions.batch import Batch, for_tenant, locked
+from decisions.batch import Batch
 from decisions.models import Charge, Decision, Escalation, Meter, ProviderCheck, Run
 from decisions.restoring.doubts import IN_DOUBT, has_no_live_attempt
 from decisions.runs import turn
 from decisions.stages import send
 from decisions.states import Block, Finding, State
+from decisions.transactions import for_tenant, locked
 from org.models import Tenant
 from policy import store
 from policy.budgets import standing_draws

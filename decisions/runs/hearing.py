@@ -7,11 +7,11 @@ from connectors.events import MESSAGE, Delivery, Heard, Listener, Reply
 from connectors.models import Connection
 from connectors.vault import SecretsUnreadable
 from decisions.api import rate
-from decisions.batch import for_tenant
 from decisions.models import Noticed
 from decisions.refusals import Refusal
 from decisions.runs import starting
 from decisions.stages import waiting
+from decisions.transactions import for_tenant
 from policy import ijson
 from policy.routines.occasions import Occasion
 

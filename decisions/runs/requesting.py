@@ -6,10 +6,10 @@ from uuid import UUID
 from django.db import transaction
 
 from decisions import asking
-from decisions.batch import for_tenant
 from decisions.models import HumanRequest, Run
 from decisions.refusals import NotAllowed, Refusal
 from decisions.runs import access, starting
+from decisions.transactions import for_tenant
 from org.models import Person
 from policy.routines.occasions import Occasion
 

@@ -7,10 +7,11 @@ from uuid import UUID
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from decisions.batch import Batch, for_tenant
+from decisions.batch import Batch
 from decisions.logs import without_message
 from decisions.models import Decision, Escalation, Noticed, Run, Timetable
 from decisions.runs import alerts, starting
+from decisions.transactions import for_tenant
 from decisions.turns import DATABASE_TROUBLE
 from org.models import Agent, Tenant
 from policy.models import Activation

@@ -6,10 +6,11 @@ from typing import Any
 from uuid import UUID
 
 from decisions import approvals, prerequisites
-from decisions.batch import Batch, on_request
+from decisions.batch import Batch
 from decisions.models import Decision, Escalation
 from decisions.refusals import TooLate
 from decisions.states import State
+from decisions.transactions import on_request
 from org.models import Person
 from policy import evidence
 

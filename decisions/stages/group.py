@@ -102,7 +102,7 @@ def _conclude(batch: Batch, group: Decision, members: dict[str, Decision], faile
     else:
         batch.move(group, State.REPAIR_ESCALATED, *reasons)
     # An alert of its own, which outlasts the group's later moves.
-    batch.alert_about(group, why, Escalation.Kind.TIME_CRITICAL if waiting.needed_by(group) else Escalation.Kind.REPAIR)
+    batch.alert_about(group, Escalation.Kind.TIME_CRITICAL if waiting.needed_by(group) else Escalation.Kind.REPAIR, why)
 
 
 def _results(reached: dict[str, Decision]) -> dict[str, Any]:

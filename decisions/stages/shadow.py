@@ -5,7 +5,7 @@ from functools import partial
 from uuid import UUID
 
 from decisions import rationing, remit
-from decisions.batch import Batch, Results, on_request
+from decisions.batch import Batch, Results
 from decisions.learning import Lesson
 from decisions.models import Decision
 from decisions.refusals import NotAllowed, TooLate
@@ -14,6 +14,7 @@ from decisions.stages import outcome, record
 from decisions.stages.observe import ask_of, read_again
 from decisions.stages.precheck import Checked
 from decisions.states import State
+from decisions.transactions import on_request
 from org.models import Person
 from policy.effects import USUAL_HORIZON, Expectation
 from policy.rulebook import Rulebook

@@ -8,7 +8,8 @@ from typing import Any
 
 from connectors.interface import Outcome
 from decisions import rationing, sequels
-from decisions.batch import Batch, Call, Results
+from decisions.batch import Batch, Results
+from decisions.calls import Call
 from decisions.connections import Watched
 from decisions.models import Attempt, Decision
 from decisions.stages import compensate, group

@@ -9,8 +9,8 @@ from typing import Any
 from django.utils import timezone
 
 from decisions import details, reveals
-from decisions.batch import responses_to
 from decisions.models import Decision, Response
+from decisions.related import responses_to
 from decisions.runs import access as run_access
 from decisions.snapshots import Snapshots, Sources
 from decisions.states import AT_GATE, UNCLAIMED, Finding, State

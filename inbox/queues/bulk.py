@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from decisions import access, looking, responses
-from decisions.batch import responses_to
 from decisions.models import Decision
 from decisions.refusals import AlreadyAnswered, Changed, Refusal
+from decisions.related import responses_to
 from decisions.responses import Answer
 from decisions.states import State
 from inbox.display import wording

@@ -5,8 +5,8 @@ import pytest
 from config.celery import app
 from decisions import clock as clocks
 from decisions import faults, loop, turns
-from decisions.batch import for_tenant
 from decisions.clock import MAY_DIFFER_S, WrongClock, clock
+from decisions.transactions import for_tenant
 from tests.support.desk import fresh
 from tests.support.provider import Fault
 

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 from django.db import connection
 
-from decisions import batch, faults, holds, turns
+from decisions import batch, faults, holds, transactions, turns
 from decisions.engine import Engine
 from decisions.models import Attempt, Decision, Response
 from decisions.sharing import Shared
@@ -24,8 +24,8 @@ def without_row_locks(monkeypatch):
         rows = Decision.objects.filter(id__in=decisions) if isinstance(decisions, list) else decisions
         return list(rows.select_related("agent"))
 
-    monkeypatch.setattr(batch, "lock", read)
-    monkeypatch.setattr(batch, "lock_versions", lambda ids: {})
+    monkeypatch.setattr(transactions, "lock", read)
+    monkeypatch.setattr(transactions, "lock_versions", lambda ids: {})
 
 
 @pytest.fixture
@@ -184,7 +184,7 @@ def test_a_rejection_during_the_claims_read_wins(desk):
 def test_a_worker_passes_over_what_another_has_locked(desk):
     first, second = (desk.submit("script.run", {"name": name}) for name in "ab")
 
-    with batch.locked(Decision.objects.filter(pk=first.pk)):
+    with transactions.locked(Decision.objects.filter(pk=first.pk)):
         in_thread(Engine().wake).result(timeout=10)
 
     assert (fresh(first).state, fresh(second).state) == ("proposed", "awaiting_human")

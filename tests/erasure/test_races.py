@@ -6,10 +6,10 @@ from django.utils import timezone
 
 from connectors.interface import Outcome, Written
 from decisions import faults, turns
-from decisions.batch import for_tenant, locked
 from decisions.erasure import requesting, steps
 from decisions.models import Attempt, Decision, Discrepancy, Erasure, Precheck, Snapshot
 from decisions.stages import record, send
+from decisions.transactions import for_tenant, locked
 from inbox.erasure.naming import whom_of
 from inbox.erasure.tables import CATALOGUE
 from receipts.models import Disclosure

@@ -11,13 +11,13 @@ from connectors.deadline import Deadline
 from connectors.interface import Unreadable
 from connectors.models import Connection
 from decisions import rationing
-from decisions.batch import for_tenant
 from decisions.connections import Watched
 from decisions.runs.thinking.conversing import Ending, converse
 from decisions.runs.thinking.prompt import prompt_for, quoted
 from decisions.runs.thinking.spending import AFTER_A_FIX, SOON, Postponed, Spending
 from decisions.runs.thinking.thought import Thought
 from decisions.runs.thinking.tools import Toolbox
+from decisions.transactions import for_tenant
 from org.models import Agent
 from policy import store
 from policy.actions import matches

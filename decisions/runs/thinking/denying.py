@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from decisions.batch import for_tenant
 from decisions.models import Decision, ProposalKey
 from decisions.runs.thinking.thought import Malformed
 from decisions.stages.propose import draft
 from decisions.states import State
+from decisions.transactions import for_tenant
 from org.models import Agent
 from policy.definitions import Class
 
