@@ -40,7 +40,8 @@ services:
   postgres:
     image: postgres:15-bookworm
     # The last two keep failed statements, and the rows that they were about, out of its log.
-    command: [postgres, -c, max_connections=200, -c, log_min_error_statement=panic, -c, log_error_verbosity=terse]
+    command:
+      [postgres, -c, max_connections=200, -c, jit=off, -c, log_min_error_statement=panic, -c, log_error_verbosity=terse]
     environment:
       POSTGRES_USER: sayso
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}

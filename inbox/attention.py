@@ -5,8 +5,21 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Case, Exists, F, Func, IntegerField, OuterRef, Prefetch, Q, QuerySet, TextField, When
+from django.db.models import (
+    Case,
+    F,
+    Func,
+    IntegerField,
+    OuterRef,
+    Prefetch,
+    Q,
+    QuerySet,
+    Subquery,
+    TextField,
+    When,
+)
 from django.db.models.functions import Cast, Collate
+from django.db.models.lookups import IsNull
 from django.urls import reverse
 
 from decisions import access, looking, settling
@@ -21,7 +34,7 @@ from inbox.display.troubles import LEVELS, RESOLUTIONS, TROUBLES, Trouble
 from inbox.packets import evidence
 from inbox.packets.packet import Packet, read_together
 from inbox.packets.related import Tie
-from inbox.summaries import slim, summarize
+from inbox.summaries import Summary, slim, summarize
 from org.access import Permission, may
 from org.models import Person
 
@@ -94,18 +107,14 @@ def open_items(person: Person) -> QuerySet[Escalation]:
     is_pressing = Q(kind__in=[kind for kind, level in Escalation.LEVELS.items() if level == "E1"])
     urgency = Case(When(is_pressing, then=0), When(decision=None, then=2), default=1)
     items = access.escalations(person).filter(settled_at=None)
-    return items.exclude(_is_told_by_another(items)).order_by(urgency, "opened_at", "id")
+    return items.filter(~_IS_SHARED | Q(id__in=_first_of_each_text(items))).order_by(urgency, "opened_at", "id")
 
 
-def _is_told_by_another(items: QuerySet[Escalation]) -> Q:
+def _first_of_each_text(items: QuerySet[Escalation]) -> QuerySet[Escalation, Any]:
     """The same text in one case is listed once, with the first of its decisions that is still open."""
-    alike = items.filter(kind=Kind.SECURITY, key=OuterRef("key"))
-    is_open, is_earlier = Q(decision__closed_at=None), Q(id__lt=OuterRef("id"))
-    yields = Case(
-        When(is_open, then=Exists(alike.filter(is_open & is_earlier))),
-        default=Exists(alike.filter(is_open | is_earlier)),
-    )
-    return Q(_IS_SHARED, yields)
+    # To join them, Postgres may read every decision.
+    closed_at = Subquery(Decision.objects.filter(pk=OuterRef("decision")).values("closed_at"))
+    return items.filter(_IS_SHARED).order_by("key", IsNull(closed_at, False), "id").distinct("key").values("id")
 
 
 @ForViewer
@@ -130,6 +139,12 @@ def with_details(escalations: QuerySet[Escalation]) -> QuerySet[Escalation]:
     )
 
 
+def in_detail(escalations: Sequence[Escalation]) -> list[Escalation]:
+    """One page, once it is chosen, so that the rest are sorted without their decisions."""
+    found = with_details(Escalation.objects.all()).in_bulk([each.id for each in escalations])
+    return [found[each.id] for each in escalations]
+
+
 def describe(person: Person, escalations: Sequence[Escalation]) -> list[Item]:
     decisions = list(dict.fromkeys(each.decision for each in escalations if each.decision))
     looking.note_decisions(person, decisions)
@@ -139,13 +154,15 @@ def describe(person: Person, escalations: Sequence[Escalation]) -> list[Item]:
     return [_item(person, each, names[each.addressee], abouts.get(each.decision_id)) for each in escalations]
 
 
-def _open_nearby(person: Person, decisions: Sequence[Decision]) -> list[Decision]:
+def _open_nearby(person: Person, decisions: Sequence[Decision]) -> list[Summary]:
     if not decisions:
         return []
     in_a_case = Q(case__in={each.case for each in decisions if each.case}) & ~Q(case="")
     following = Q(after__overlap=[each.id for each in decisions]) & ~Q(after=[])
-    found = slim(access.visible(person).filter(in_a_case | following, closed_at=None)).annotate(follows=F("after"))
-    return list(found.order_by("id")[:MOST_AFFECTED])
+    found = slim(access.visible(person).filter(in_a_case | following, closed_at=None)).annotate(
+        follows=F("after"), in_case=F("case")
+    )
+    return summarize(person, found.order_by("id")[:MOST_AFFECTED])
 
 
 def _last_known(decision: Decision) -> Sources:
@@ -174,14 +191,9 @@ def _item(person: Person, escalation: Escalation, addressee: str, about: About |
     )
 
 
-def _about(packet: Packet, nearby: Sequence[Decision]) -> About:
+def _about(packet: Packet, nearby: Sequence[Summary]) -> About:
     decision, snapshots = packet.decision, packet.snapshots
     packet.unrevealed.text("\n".join(each.detail for each in decision.attempts.all()))  # so that a reveal is offered
-    affected = (
-        each
-        for each in nearby
-        if each != decision and (decision.id in vars(each)["follows"] or (each.case and each.case == decision.case))
-    )
     return About(
         packet,
         attempts=[
@@ -189,11 +201,15 @@ def _about(packet: Packet, nearby: Sequence[Decision]) -> About:
         ],
         records=evidence.records(packet.values, _last_known(decision), snapshots),
         is_read_back=bool(decision.verification.get("sources")),
-        affected=[
-            Tie("Waits for it" if decision.id in vars(each.decision)["follows"] else "Same case", each)
-            for each in summarize(packet.person, affected)
-        ],
+        affected=[Tie(relation, each) for each in nearby if (relation := _relation(decision, each.decision))],
     )
+
+
+def _relation(decision: Decision, other: Decision) -> str:
+    """`other` is masked, so its case is compared as `in_case` has it."""
+    if decision.id in vars(other)["follows"]:
+        return "Waits for it"
+    return "Same case" if other != decision and decision.case and decision.case == vars(other)["in_case"] else ""
 
 
 def _where_to_act(person: Person, escalation: Escalation) -> Link | None:

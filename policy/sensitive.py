@@ -67,7 +67,7 @@ class Detail(NamedTuple):
 
 def is_sensitive(path: Sequence[str], more: Sequence[str] = ()) -> bool:
     """Whether the field, or one above it, holds such details. `more` has an action's own globs."""
-    return _is_named_so(tuple(path)) or is_listed(path, more)
+    return _is_named_so(path) or is_listed(path, more)
 
 
 def is_listed(path: Sequence[str], globs: Sequence[str]) -> bool:
@@ -83,11 +83,18 @@ def is_listed(path: Sequence[str], globs: Sequence[str]) -> bool:
     )
 
 
+def _is_named_so(path: Sequence[str]) -> bool:
+    return any(map(_names_a_detail, path)) and not _HARMLESS.search("_".join(map(_in_snake_case, path)))
+
+
 @lru_cache(maxsize=4_096)
-def _is_named_so(path: tuple[str, ...]) -> bool:
-    names = [re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", "_", name[:200]).lower() for name in path]
-    is_named = any(_FIELD.search(name) and not _HARMLESS.search(name) for name in names)
-    return is_named and not _HARMLESS.search("_".join(names))
+def _names_a_detail(name: str) -> bool:
+    return bool(_FIELD.search(name := _in_snake_case(name)) and not _HARMLESS.search(name))
+
+
+@lru_cache(maxsize=4_096)
+def _in_snake_case(name: str) -> str:
+    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", "_", name[:200]).lower()
 
 
 def details_in(text: str) -> Iterator[Detail]:

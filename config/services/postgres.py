@@ -24,6 +24,8 @@ USER = DATABASE = "sayso"
 SETTINGS = [f"listen_addresses={LOOPBACK}", "unix_socket_directories=", "max_connections=200"]
 # Or its log would quote each statement that failed, and the row that it was about.
 SETTINGS += ["log_min_error_statement=panic", "log_error_verbosity=terse"]
+# Compiling a query that the planner overestimates takes far longer than running it.
+SETTINGS += ["jit=off"]
 
 
 def start(home: Home, supervisor: Supervisor, extra_settings: Sequence[str] = ()) -> str:

@@ -25,9 +25,9 @@ from org.models import Person
 @require_safe
 @page(Permission.SEE_ATTENTION)
 def items(request: HttpRequest, person: Person) -> HttpResponse:
-    open_items = attention.with_details(attention.open_items(person))
-    shown = Paginator(open_items, attention.PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {"page": shown, "items": attention.describe(person, list(shown)), "longest_note": LONGEST_REASON}
+    shown = Paginator(attention.open_items(person), attention.PAGE_SIZE).get_page(request.GET.get("page"))
+    described = attention.describe(person, attention.in_detail(list(shown)))
+    context = {"page": shown, "items": described, "longest_note": LONGEST_REASON}
     return render(request, "attention/attention.html", context)
 
 

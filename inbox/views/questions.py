@@ -1,5 +1,6 @@
 """G5: the expert sees a question with its scenario and precedent, and nothing else of the packet."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -18,11 +19,10 @@ from decisions.responses import LONGEST_REASON
 from inbox.accounts import kept_notes
 from inbox.finding import find
 from inbox.forms import StorableText
-from inbox.packets.packet import Packet
+from inbox.packets.packet import Packet, read_together
 from inbox.summaries import amount_of
 from inbox.viewer import page
 from org.models import Person
-from policy import store
 
 PAGE_SIZE = 25
 MOST_PRECEDENTS = 5
@@ -41,10 +41,14 @@ class Shown:
     answer: str
 
 
-def _shown(person: Person, question: Question) -> Shown:
-    action = store.current(person.tenant).actions.get(question.decision.action)
+def _all_shown(person: Person, questions: Sequence[Question]) -> list[Shown]:
+    return list(map(_shown, questions, read_together(person, [each.decision for each in questions])))
+
+
+def _shown(question: Question, packet: Packet) -> Shown:
+    action = packet.book.actions.get(question.decision.action)
     title = action.definition.title if action else question.decision.action
-    hide = Packet(person, question.decision).unrevealed.text
+    hide = packet.unrevealed.text
     return Shown(question, title, amount_of(question.decision), hide(question.text), hide(question.answer))
 
 
@@ -56,9 +60,7 @@ def _whole(questions: QuerySet[Question]) -> QuerySet[Question]:
 @page()
 def questions(request: HttpRequest, person: Person) -> HttpResponse:
     shown = Paginator(_whole(advice.waiting_for(person)), PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(
-        request, "questions/questions.html", {"page": shown, "rows": [_shown(person, each) for each in shown]}
-    )
+    return render(request, "questions/questions.html", {"page": shown, "rows": _all_shown(person, list(shown))})
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -75,12 +77,13 @@ def question(request: HttpRequest, person: Person, question_id: UUID) -> HttpRes
     looking.note_decisions(person, [asked.decision], "was asked for advice on a decision about you")
     earlier = access.questions(person).filter(gate=asked.gate, decision__action=asked.decision.action)
     precedents = _whole(earlier).exclude(answered_at=None).exclude(pk=asked.pk).order_by("-id")[:MOST_PRECEDENTS]
+    packet = Packet(person, asked.decision)
     context = {
-        "shown": _shown(person, asked),
-        "aim": Packet(person, asked.decision).unrevealed.text(asked.decision.intent),
+        "shown": _shown(asked, packet),
+        "aim": packet.unrevealed.text(asked.decision.intent),
         "is_open": asked.answered_at is None and not asked.decision.closed,
         "sees_packet": access.visible(person).filter(pk=asked.decision_id).exists(),
-        "precedents": [_shown(person, each) for each in precedents],
+        "precedents": _all_shown(person, list(precedents)),
         "form": form,
     }
     return render(request, "questions/question.html", context, status=status)

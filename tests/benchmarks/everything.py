@@ -47,7 +47,7 @@ def commands(desk, is_wanted):
             "apply": [file.name, "--check"],
             "token": [slug, "--list"],
             "receipts": [slug],
-            "erase": [slug, desk.email("employee")],
+            "erase": [slug, "customer@example.com"],
             "hold": [slug],
             "replay": [slug, str(one)],
             "tools": [slug],

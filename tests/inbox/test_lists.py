@@ -108,7 +108,7 @@ def test_a_page_makes_a_fixed_number_of_queries(desk, who):
     pinned = {
         "/inbox": 16 + checks + audits,
         "/inbox?q=lamp": 17 + checks + audits,
-        "/attention": 14 + audits,
+        "/attention": 15 + audits,
         "/activity": 10 + narrows + audits,
         "/activity.csv": 6 + 2 * narrows,
         f"/inbox/{waiting.id}": 20 + audits,
@@ -156,7 +156,7 @@ def test_the_pages_of_controls_make_a_fixed_number_of_queries(desk):
         ("lead", "/agents"): 11,
         ("lead", "/requests"): 14,
         ("employee", "/requests"): 12,
-        ("lead", "/attention"): 17,
+        ("lead", "/attention"): 18,
     }
     counts = []
     for numbers in ([1], [2, 3]):
@@ -165,6 +165,17 @@ def test_the_pages_of_controls_make_a_fixed_number_of_queries(desk):
         counts.append({(who, path): len(queries(desk.browser(who), path)) for who, path in pinned})
 
     assert counts == [pinned, pinned]
+
+
+def test_questions_make_a_fixed_number_of_queries(desk):
+    desk.change_gate("policy", kind="G5", expert=desk.email("employee"))
+    counts = set()
+    for number in range(1, 4):
+        desk.answer(scenes.refund(desk), "consult", reason="Is this covered?")
+        assert desk.browser("employee").get("/questions").content.count(b"Is this covered?") == number
+        counts.add(len(queries(desk.browser("employee"), "/questions")))
+
+    assert len(counts) == 1
 
 
 def test_a_second_visit_builds_no_query_for_the_header_or_the_queue(desk, monkeypatch):
