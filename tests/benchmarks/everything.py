@@ -32,8 +32,10 @@ def pages(desk, examples, is_wanted, requests):
             assert who or name in plain, f"Nobody may read {name}"
             if who:
                 yield name, measure(readers[who], address, requests, warm_up=False)
-            for other in ("lead", "bot") if name in LISTS else ():
-                yield f"{name}, for {other}", measure(readers[other], address, requests)
+            # What a reviewer or an agent may see takes other queries.
+            for other in ("lead", "bot") if who == "owner" else ():
+                if readers[other].get(address).status_code == 200:
+                    yield f"{name}, for {other}", measure(readers[other], address, requests, warm_up=False)
 
 
 def commands(desk, is_wanted):

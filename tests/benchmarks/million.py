@@ -68,10 +68,16 @@ def pages(total):
 
 
 def the_rest(desk, starts):
+    from decisions.models import Decision
+
     def is_wanted(name):
         return name.startswith(tuple(starts)) if starts else name not in READ_ALL
 
-    yield from everything.pages(desk, {}, is_wanted, requests=3)
+    one = Decision.objects.filter(action="order.remind").latest("id").id
+    examples = {
+        f"{page}/ID": f"{page}/{one}" for page in ("/decisions", "/me/actions", "/audit/receipts", "/api/v1/decisions")
+    }
+    yield from everything.pages(desk, examples, is_wanted, requests=3)
     yield from everything.commands(desk, is_wanted)
 
 

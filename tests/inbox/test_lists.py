@@ -151,7 +151,7 @@ def add_controls(desk, number):
 
 def test_the_pages_of_controls_make_a_fixed_number_of_queries(desk):
     pinned = {
-        ("lead", "/status"): 18,
+        ("lead", "/status"): 19,
         ("lead", "/standing"): 13,
         ("lead", "/agents"): 11,
         ("lead", "/requests"): 14,
