@@ -76,4 +76,5 @@ def take_over() -> None:
     logging.config.dictConfig(CONFIG)
     logging.captureWarnings(True)
     sys.excepthook = lambda _, error, __: uncaught(error)
-    sys.unraisablehook = threading.excepthook = lambda raised: uncaught(raised.exc_value)
+    sys.unraisablehook = lambda raised: uncaught(raised.exc_value)
+    threading.excepthook = lambda raised: uncaught(raised.exc_value)

@@ -58,9 +58,9 @@ def _running(name: str, *arguments: str, **pipes: Any) -> Iterator[subprocess.Po
     # Not on the command line, which anyone can read.
     password = connection.settings_dict["PASSWORD"] or connection.settings_dict["OPTIONS"].get("password")
     environment = os.environ | ({"PGPASSWORD": password} if password else {})
-    command = [postgres_programs.find_clients(server_major()) / name, *arguments]
+    command = [str(postgres_programs.find_clients(server_major()) / name), *arguments]
     with tempfile.TemporaryFile("w+", errors="replace") as complaints:
-        program = subprocess.Popen(command, env=environment, stderr=complaints, **pipes)
+        program: subprocess.Popen[bytes] = subprocess.Popen(command, env=environment, stderr=complaints, **pipes)
         # When one end of a pipe fails, so does the other. The outer program's complaint is the cause.
         try:
             with suppress(BrokenPipeError), program:

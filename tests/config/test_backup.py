@@ -37,7 +37,8 @@ def test_what_was_paid_after_the_backup_is_not_paid_again(way, postgres_url, sho
         approval = {"response": "approve", "digest": old.decision(agent, decision_id, "awaiting_human")["digest"]}
         old.call(owner, "PUT", "/switch", {"level": "SHADOW"})
         assert old.call(owner, "POST", f"/decisions/{decision_id}/responses", approval).status == 200
-        assert "ok    Durability" in old.run("doctor").stdout
+        examined, lacks_fsync = old.run("doctor", check=False), way.startswith("outside")
+        assert (examined.returncode, "fsync is off" in examined.stdout) == (lacks_fsync, lacks_fsync)
         old.run("backup", file)
         old.call(owner, "PUT", "/switch", {"level": "NORMAL"})
         old.decision(agent, decision_id, "verified")

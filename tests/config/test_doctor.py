@@ -10,7 +10,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from config.backup import latch
-from config.doctor import command, database, machine
+from config.doctor import command, database, machine, tenants
 from config.keys import KEYS
 from connectors.models import Connection
 from decisions import pulse
@@ -136,3 +136,11 @@ def test_tables_of_another_version_or_half_restored_are_not_read(examine):
 
         assert status == 1
         assert_found(lines, ("FAIL  Migrations", cure), ("The checks", "left out"))
+
+
+def test_an_empty_install_that_is_stopped_is_told_how_to_begin(db, settings):
+    settings.REDIS_URL = ""
+
+    [stopped], [empty] = machine.workers(), tenants.people()
+
+    assert ("sayso serve" in stopped.sentences, "sayso first_owner" in empty.sentences) == (True, True)

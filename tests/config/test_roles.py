@@ -1,5 +1,6 @@
 """The roles as separate commands, the way several machines run them."""
 
+import json
 import subprocess
 from contextlib import ExitStack
 
@@ -7,7 +8,7 @@ from config.keys import KEYS
 from tests.support.install import SAYSO, Install, until
 
 
-def test_roles_start_together_on_an_empty_outside_database(postgres_url, redis_url):
+def test_roles_start_together_on_an_empty_outside_database(postgres_url, redis_url, capfd):
     keys = {name: generate() for name, (_, generate) in KEYS.items()}
     with Install(DATABASE_URL=postgres_url, REDIS_URL=redis_url, **keys) as install, ExitStack() as stack:
         roles = []
@@ -19,3 +20,5 @@ def test_roles_start_together_on_an_empty_outside_database(postgres_url, redis_u
 
         assert [role.poll() for role in roles] == [None, None, None]
         assert not (install.folder / "home").exists()
+    logged = [json.loads(line)["message"] for line in capfd.readouterr().err.splitlines()]
+    assert {f"The {role} role is starting." for role in ("web", "worker", "scheduler")} <= set(logged)

@@ -7,6 +7,7 @@ from django.core.management import call_command
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from config.backup import latch
 from decisions import authorizing, replay
 from decisions.models import Decision, Escalation
 from decisions.refusals import NotAllowed, Refusal
@@ -153,6 +154,15 @@ def test_what_never_went_out_goes_on_with_its_own_key_after_a_fresh_approval(des
     assert desk.answer(fresh(approved)).state == "verified"
     assert [each.key for each in shop.effects(order)] == [str(approved.id)]
     assert not any(changes for _, changes in replay.recompute(desk.tenant, replay.prechecks_of(desk.tenant)))
+
+
+def test_a_worker_that_meets_a_half_restored_database_gets_no_write_to_make(desk):
+    _, decision = desk.refund()
+    desk.respond(decision, "approve")
+    latch.close(timezone.now())
+
+    assert one_turn(one_turn()) == []
+    assert (fresh(decision).errors, decision.attempts.count()) == (1, 0)
 
 
 def test_an_agent_is_not_granted_its_tool_again(desk):
