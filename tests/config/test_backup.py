@@ -1,14 +1,17 @@
 """`sayso backup` and `sayso restore`, as commands, with the provider counting what it is sent."""
 
+import os
 import stat
 import zipfile
+from contextlib import nullcontext
 from uuid import uuid4
 
 import psycopg
 import pytest
 
-from config.backup import archive
+from config.backup import archive, restoring
 from config.errors import SetupError
+from config.home import Home
 from config.keys import KEYS
 from tests.config.test_refusals import refusal
 from tests.support.install import Install
@@ -75,6 +78,28 @@ def test_a_backup_replaces_no_file_leaves_none_if_it_fails_and_is_refused_if_dam
         file.write_bytes(damaged)
         with pytest.raises(SetupError, match="is damaged"):
             archive.Backup(file)
+
+
+@pytest.mark.parametrize(
+    ("tables", "said", "other_key", "cause"),
+    [
+        (["org_tenant"], {}, {}, "never overwrites"),
+        ([], {"postgres": 99}, {}, "needs Postgres 99"),
+        ([], {"migrations": ["org.9999_later"]}, {}, "A newer version"),
+        ([], {}, {"SAYSO_SECRET_KEYS": "another"}, "SAYSO_SECRET_KEYS is not the backup's key"),
+    ],
+)
+def test_a_restore_that_does_not_fit_loads_nothing(db, monkeypatch, tmp_path, tables, said, other_key, cause):
+    manifest = archive.Manifest(**{"backed_up_at": "2030-01-01T00:00:00Z", "postgres": 15, "migrations": []} | said)
+    with archive.writing(tmp_path / "a.zip", manifest, {name: os.environ[name] for name in KEYS} | other_key):
+        pass
+    monkeypatch.setattr(restoring, "connected", lambda *_, **__: nullcontext())
+    monkeypatch.setattr(restoring.startup, "migration_lock", nullcontext)
+    monkeypatch.setattr(restoring.connection.introspection, "table_names", lambda: tables)
+    monkeypatch.setattr(restoring.dumping, "load", lambda *_, **__: pytest.fail("It was loaded."))
+
+    with pytest.raises(SetupError, match=cause):
+        restoring.restore(Home(tmp_path / "home"), tmp_path / "a.zip")
 
 
 def test_a_backup_makes_up_no_install_and_no_keys(postgres_url, tmp_path):
