@@ -67,7 +67,8 @@ CACHES = {
         "BACKEND": "django.core.cache.backends.redis.RedisCache",
         "LOCATION": REDIS_URL,
         "KEY_PREFIX": "sayso",
-        "OPTIONS": _redis_timeouts,
+        "VERSION": 2,  # raised when what it holds changes form
+        "OPTIONS": _redis_timeouts | {"serializer": "config.caching.Serializer"},
     }
 }
 

@@ -30,7 +30,8 @@ class Progress(NamedTuple):
 
 def progress_of(person: Person) -> Progress | None:
     with suppress(RedisError):
-        return cache.get(f"export:{person.id}")
+        if stored := cache.get(f"export:{person.id}"):
+            return Progress(*stored)
     return None
 
 
@@ -79,5 +80,5 @@ def end_turn(tenant_id: UUID) -> None:
 
 def _report(person: Person, progress: Progress) -> None:
     with suppress(RedisError):
-        cache.set(f"export:{person.id}", progress, SILENT_FOR_S if progress.state == "running" else SHOWN_FOR_S)
+        cache.set(f"export:{person.id}", list(progress), SILENT_FOR_S if progress.state == "running" else SHOWN_FOR_S)
         cache.touch(f"exporting:{person.tenant_id}", SILENT_FOR_S)

@@ -17,8 +17,8 @@ def start(person: Person, decision_ids: Collection[UUID]) -> None:
     shelf, keys = f"reader:{person.id}", [_key(each) for each in decision_ids]
     with suppress(RedisError):
         marks = cache.get_many([*cache.get(shelf, ()), *keys])
-        own = {key for key, (reader_id, _) in marks.items() if reader_id == person.id}
-        free = {key: (person.id, person.name) for key in keys if key in own or key not in marks}
+        own = {key for key, (reader_id, _) in marks.items() if reader_id == str(person.id)}
+        free = {key: (str(person.id), person.name) for key in keys if key in own or key not in marks}
         cache.delete_many(own - free.keys())
         cache.set_many({**free, shelf: keys}, LASTS_S)
         if own != free.keys():
@@ -28,8 +28,8 @@ def start(person: Person, decision_ids: Collection[UUID]) -> None:
 def renew(person: Person, decision_id: UUID) -> None:
     with suppress(RedisError):
         mark = cache.get(_key(decision_id))
-        if mark is None or mark[0] == person.id:
-            cache.set(_key(decision_id), (person.id, person.name), LASTS_S)
+        if mark is None or mark[0] == str(person.id):
+            cache.set(_key(decision_id), (str(person.id), person.name), LASTS_S)
             cache.touch(f"reader:{person.id}", LASTS_S)
 
 
@@ -37,7 +37,7 @@ def by_colleagues(person: Person, decision_ids: Iterable[UUID]) -> dict[UUID, st
     """The reader's name, for each that someone else is reading."""
     ids = {_key(each): each for each in decision_ids}
     with suppress(RedisError):
-        return {ids[key]: name for key, (reader_id, name) in cache.get_many(ids).items() if reader_id != person.id}
+        return {ids[key]: name for key, (reader_id, name) in cache.get_many(ids).items() if reader_id != str(person.id)}
     return {}
 
 

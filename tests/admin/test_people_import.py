@@ -166,7 +166,7 @@ def test_a_preview_saves_nothing_and_the_import_is_one_change_with_a_receipt(des
     assert "Team: Support →becomes Billing Manager: lead@acme.test →becomes zoe@acme.test" in page.text
     assert "Columns ignoredSalary" in page.text
     assert "Groups: finance; leads" in admin.open(f"{page.path}?show=additions").text
-    assert "91234" not in repr(cache.get(f"people-upload:{desk.person('admin').id}").sheet)
+    assert "91234" not in repr(cache.get(f"people-upload:{desk.person('admin').id}")["sheet"]["rows"])
     assert set_up(desk) == before
 
     assert "Imported: 1 added and 1 changed" in page.press("Import", why="New starters.").text

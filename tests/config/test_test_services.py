@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 import redis
 from django.core.cache import cache
@@ -20,3 +22,15 @@ def test_cache_and_broker_use_the_runs_own_redis(redis_url):
     with redis.Redis.from_url(redis_url) as server:
         assert server.keys("*greeting")
         assert server.llen("celery") == 1
+
+
+def test_the_cache_runs_no_pickle_that_someone_left_in_redis(redis_url, tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return (tmp_path / "ran").mkdir, ()
+
+    cache._cache.get_client().set(cache.make_key("left"), pickle.dumps(Trap()))
+
+    with pytest.raises(ValueError):
+        cache.get("left")
+    assert not (tmp_path / "ran").exists()

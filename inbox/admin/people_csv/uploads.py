@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from uuid import UUID, uuid4
 
 from django.core.cache import cache
+from pydantic import TypeAdapter
 from redis import RedisError
 
 from inbox.admin.people_csv.sheet import Sheet
@@ -20,10 +21,13 @@ class Upload:
     id: UUID = field(default_factory=uuid4)
 
 
+_STORED = TypeAdapter(Upload)
+
+
 def keep(person: Person, upload: Upload) -> bool:
     """False while Redis is away."""
     try:
-        cache.set(_key(person), upload, KEPT_S)
+        cache.set(_key(person), _STORED.dump_python(upload, mode="json"), KEPT_S)
     except RedisError:
         return False
     return True
@@ -31,10 +35,10 @@ def keep(person: Person, upload: Upload) -> bool:
 
 def find(person: Person, upload_id: UUID) -> Upload | None:
     try:
-        upload = cache.get(_key(person))
+        stored = cache.get(_key(person))
     except RedisError:
         return None
-    return upload if upload and upload.id == upload_id else None
+    return _STORED.validate_python(stored) if stored and stored["id"] == str(upload_id) else None
 
 
 def discard(people: Iterable[Person]) -> None:
