@@ -115,8 +115,9 @@ def test_t10_a_decision_stays_open_until_its_receipt_is_sealed(desk, monkeypatch
     with faults.armed("record.sealing", failing(OperationalError())):
         desk.work()
 
-    assert (fresh(decision).state, fresh(decision).receipt) == ("verifying", None)
-    desk.wait(seconds=25)
+    # The write's result is lost too, if it shared a commit with the read-back's.
+    assert fresh(decision).state in ("executing", "verifying") and fresh(decision).receipt is None
+    desk.wait(minutes=2, steps=2)
     assert (fresh(decision).state, len(desk.shop.requests(order))) == ("verified", 1)
 
 
