@@ -1,17 +1,19 @@
 """The index that finds receipts by words. It follows the chain from behind, so that sealing pays nothing for it."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from hashlib import blake2b
 from uuid import UUID
 
-from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, Value
+from django.db import connection, transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Coalesce
 
 from receipts import bulk
 from receipts.models import Bookmark, ChainHead, Receipt, Term
 
 PAGE = 250
+_JOINED_AS_WRITTEN = ("join_collapse_limit = 1", "enable_hashjoin = off", "max_parallel_workers_per_gather = 0")
 # Gives each word with its receipt, and the id of the disclosure that it is from, if any.
 Reader = Callable[[Sequence[Receipt]], Iterable[tuple[Receipt, str, int | None]]]
 
@@ -49,8 +51,25 @@ def catch_up(tenant_id: UUID, read: Reader) -> int:
     return max(head - last, 0)
 
 
-def newest_with(tenant_id: UUID, words: Collection[str], when: Q, most: int) -> list[int]:
-    """The places of the receipts that have all the words. `when` may name `sealed_at` and `seq`."""
-    first, *others = (Term.objects.filter(when, tenant_id=tenant_id, key=key) for key in set(map(key_of, words)))
+def newest_with(tenant_id: UUID, words: Collection[str], when: Q, most: int, allowed: Q | None = None) -> list[int]:
+    """The places of the receipts that have all the words. `when` and `allowed` may name `sealed_at` and `seq`."""
+    lists = [Term.objects.filter(when, tenant_id=tenant_id, key=key) for key in set(map(key_of, words))]
+    first, *others = sorted(lists, key=_reach) if len(lists) > 1 else lists
     also = (Exists(each.filter(sealed_at=OuterRef("sealed_at"), seq=OuterRef("seq"))) for each in others)
-    return list(first.filter(*also).order_by("-sealed_at", "-seq").values_list("seq", flat=True)[:most])
+    found = first.filter(*also).filter(allowed or Q())  # last, since it costs the most
+    with _in_the_order_of_the_index() if others else nullcontext():
+        return list(found.order_by("-sealed_at", "-seq").values_list("seq", flat=True)[:most])
+
+
+def _reach(terms: QuerySet[Term]) -> int:
+    """The place of a word's thousandth newest receipt, or 0. It is lowest for the rarest."""
+    return next(iter(terms.order_by("-sealed_at", "-seq").values_list("seq", flat=True)[1_000:1_001]), 0)
+
+
+@contextmanager
+def _in_the_order_of_the_index() -> Iterator[None]:
+    """Postgres expects two words to meet once, so it would hash all that have either, and not stop at a full page."""
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute(";".join(f"SET LOCAL {each}" for each in _JOINED_AS_WRITTEN))
+        yield
+        transaction.set_rollback(True)  # or the settings would last as long as a transaction around this one

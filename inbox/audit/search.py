@@ -39,9 +39,10 @@ class Paged(forms.Form):
         return Q(sealed_at__lte=last.sealed_at) & ~Q(sealed_at=last.sealed_at, seq__gte=last.seq)
 
     def having(self, alternatives: list[list[str]], when: Q) -> Q:
+        allowed = Q()
         if not may(self._reader, Permission.SEE_EVERY_DECISION):  # or those left out would cut the page short
-            when &= Q(Exists(self.receipts.filter(seq=OuterRef("seq"))))
-        found = (terms.newest_with(self._reader.tenant_id, each, when, PAGE_SIZE + 1) for each in alternatives)
+            allowed = Q(Exists(self.receipts.filter(seq=OuterRef("seq"))))
+        found = (terms.newest_with(self._reader.tenant_id, each, when, PAGE_SIZE + 1, allowed) for each in alternatives)
         return Q(seq__in=[seq for places in found for seq in places])
 
     def page(self, wanted: Q) -> tuple[list[Receipt], int | None]:

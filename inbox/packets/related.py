@@ -11,7 +11,7 @@ from decisions.models import Decision, Response
 from decisions.states import SUCCEEDED, Part
 from inbox.packets.packet import Packet
 from inbox.summaries import Summary, slim, summarize
-from org.compiled import Given, among
+from org.compiled import Given, among, among_few
 from org.models import Person
 
 MOST_PRIOR = 20
@@ -39,11 +39,17 @@ def _tied(person: Person) -> QuerySet[Decision]:
 
 @ForViewer
 def _prior(person: Person) -> QuerySet[Decision]:
-    in_case = Q(case=Given("case")) & ~Q(case="")
-    on_target = Q(target=Given("target"), asked=True) & ~Q(target="")
+    unshown = access.visible(person).filter(~Q(among("id", "shown")))
+    alike = _newest_sharing(unshown, "case") | _newest_sharing(unshown.filter(asked=True), "target")
     refusals = Response.objects.filter(decision=OuterRef("pk"), kind__in=_WITH_A_REASON).order_by("-at")
-    others = slim(access.visible(person).filter(in_case | on_target, ~Q(among("id", "shown"))))
+    others = slim(Decision.objects.filter(alike))
     return others.annotate(note=Subquery(refusals.values("reason")[:1])).order_by("-id")[:MOST_PRIOR]
+
+
+def _newest_sharing(decisions: QuerySet[Decision], column: str) -> Q:
+    """A range, which only the column's index can sort. For a common value, Postgres would read all, newest first."""
+    sharing = decisions.filter(**{f"{column}__range": (Given(column), Given(column))}).exclude(**{column: ""})
+    return Q(among_few("id", sharing.order_by(column, "-id").values("id")[:MOST_PRIOR]))
 
 
 def ties_of(packet: Packet) -> list[Tie]:
@@ -80,7 +86,7 @@ def prior_to(packet: Packet, ties: list[Tie]) -> list[Tie]:
     if packet.is_human_only or not (decision.case or decision.target):
         return []
     shown = [decision.id, *(each.other.decision.id for each in ties if each.other)]
-    rows = _prior(packet.person, case=decision.case, target=decision.target, shown=shown)
+    rows = _prior(packet.person, case=decision.case or None, target=decision.target or None, shown=shown)
     return [
         # Revealing this decision does not reveal another.
         Tie(

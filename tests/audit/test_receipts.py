@@ -1,5 +1,6 @@
 import re
 
+from django.db import connection
 from django.utils import timezone
 
 from decisions.models import Decision
@@ -140,3 +141,15 @@ def test_every_sort_of_receipt_opens_and_a_damaged_one_says_so(desk):
         Receipt.objects.filter(pk=broken).update(text="{")
     assert str(broken) in found(desk, "") and found(desk, "q=order")
     assert "Does not verify" in look(desk, broken).text
+
+
+def test_a_search_for_several_words_leaves_the_planner_as_it_was(desk):
+    def planner():
+        return connection.cursor().execute("SELECT name, setting FROM pg_settings ORDER BY 1").fetchall()
+
+    decision, before = desk.answer(desk.tag(case="ticket-1")[1]), planner()
+
+    found = desk.browser("owner").get("/audit?q=ticket+1&action=order.tag")
+
+    assert str(decision.receipt_id) in found.content.decode()
+    assert planner() == before

@@ -6,6 +6,7 @@ A million receipts take about 15 GB of temporary disk. It exits with 1 if a page
 import argparse
 import random
 from datetime import timedelta
+from uuid import uuid4
 
 from tests.benchmarks import everything, in_process
 from tests.benchmarks.timing import measure
@@ -61,6 +62,8 @@ def pages(total):
             "/audit, an order": lambda: f"/audit?q=order+{order()}",
             "/audit, a person": "/audit?person=lead",
             "/audit, an action and a day": lambda: f"/audit?action=order.tag&last={moment().date()}",
+            "/audit, a person and an action": "/audit?person=lead&action=order.tag",
+            "/audit, two common words that never meet": "/audit?person=employee&action=order.tag",
             "/audit, no match": "/audit?q=nowhere",
         },
     }
@@ -68,6 +71,7 @@ def pages(total):
 
 
 def the_rest(desk, starts):
+    from decisions.engine import Engine
     from decisions.models import Decision
 
     def is_wanted(name):
@@ -77,6 +81,9 @@ def the_rest(desk, starts):
     examples = {
         f"{page}/ID": f"{page}/{one}" for page in ("/decisions", "/me/actions", "/audit/receipts", "/api/v1/decisions")
     }
+    for name, case in (("/inbox/ID", {}), ("/inbox/ID, in a case", {"case": "ticket-500"})):
+        examples[name] = f"/inbox/{desk.submit('script.run', {'name': str(uuid4())}, **case).id}"
+    Engine().wake()
     yield from everything.pages(desk, examples, is_wanted, requests=3)
     yield from everything.commands(desk, is_wanted)
 
