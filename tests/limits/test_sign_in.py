@@ -29,3 +29,10 @@ def test_a_login_has_only_so_many_passkeys(monkeypatch):
     monkeypatch.setattr(enrolling, "MOST_PASSKEYS", 0)
 
     assert "Remove one first" in steps.signed_in().post("/settings/security/passkey", follow=True).text
+
+
+def test_an_address_has_ten_tries_with_a_passkey(client):
+    with capped():
+        statuses = [client.post("/login/passkey", {"credential": "{}"}).status_code for _ in range(11)]
+
+    assert statuses == [302] * 10 + [429]
