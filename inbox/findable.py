@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from django.db.models import Case, Expression, Func, Q, TextField, Value, When
+from django.db.models import Case, Expression, F, Func, IntegerField, Q, TextField, Value, When
 from django.db.models.functions import Collate, Left, Length, Lower
-from django.db.models.lookups import Contains, GreaterThanOrEqual, IRegex, Regex
+from django.db.models.lookups import Contains, GreaterThanOrEqual, IRegex, LessThanOrEqual, Regex
 
 from inbox.summaries import CUT_DETAIL_LENGTH, GIST_LENGTH, is_target_a_detail
 from policy.rulebook import Rulebook
@@ -21,7 +21,10 @@ def shown(book: Rulebook, word: str, *, whole: bool = False) -> Q:
     read = GIST_LENGTH + CUT_DETAIL_LENGTH
     aim = Left("intent", read)
     kept = Case(When(GreaterThanOrEqual(Length(aim), read), -CUT_DETAIL_LENGTH), default=GIST_LENGTH)
-    gist = Left(Left(without_details(aim), kept), GIST_LENGTH)
+    cut = Left(Left(without_details(aim), kept), GIST_LENGTH)
+    # Most aims are shown whole, and counting their characters would take as long as the search.
+    is_short = LessThanOrEqual(Func("intent", function="octet_length", output_field=IntegerField()), GIST_LENGTH)
+    gist = Case(When(is_short, then=without_details(F("intent"))), default=cut, output_field=TextField())
     target = Case(When(action__in=no_target, then=Value("")), default="target", output_field=TextField())
     names = Func(Value("\n"), "action", "case", target, function="concat_ws", output_field=TextField())
     has = _having(word)
