@@ -32,7 +32,7 @@ def shown(book: Rulebook, word: str, *, whole: bool = False) -> Q:
     return Q(has(aim), ~Q(action__in=no_gist), has_shown(gist)) | Q(has(names), has_shown(without_details(names)))
 
 
-def without_details(text: Expression) -> Case:
+def without_details(text: Expression | F) -> Case:
     text = Collate(text, "C")  # where a word ends as RE2 would end it
     hidden = Func(text, Value(SHAPES_FOR_POSTGRES), Value(" "), Value("g"), function="regexp_replace")
     return Case(When(Regex(text, CLUES_FOR_POSTGRES), then=hidden), default=text, output_field=TextField())
