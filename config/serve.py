@@ -16,6 +16,7 @@ from config.demo import cast
 from config.demo.isolation import isolate_demo
 from config.demo.rounds import Round
 from config.home import Home
+from config.preparing import prepare_database
 from config.services import postgres, valkey
 from config.services.supervisor import Child, Supervisor, python_module
 
@@ -39,10 +40,13 @@ def serve(host: str, port: int, *, demo: bool) -> None:
             startup.require_free_port(host, port)
             supervisor = stack.enter_context(Supervisor([held]))
             _start_services(home, supervisor)
+            progress("Bringing the database up to date…")
+            first_owners_link = prepare_database()
+            startup.require_redis()
             startup.share(home)
         with _demo(supervisor) if demo else nullcontext():
             _start_roles(supervisor, host, port, address)
-        _announce()
+        _announce(first_owners_link, demo=demo)
         while True:
             time.sleep(0.5)
             supervisor.restart_dead()
@@ -64,10 +68,7 @@ def _start_services(home: Home, supervisor: Supervisor) -> None:
     if not os.environ.get("REDIS_URL"):
         progress("Starting Redis…")
         os.environ["REDIS_URL"] = valkey.start(home, supervisor)
-    startup.set_up_django(home)
-    progress("Bringing the database up to date…")
-    startup.migrate()
-    startup.require_redis()
+    startup.complete_environment(home)
 
 
 @contextmanager
@@ -110,15 +111,9 @@ def _is_healthy(address: str) -> bool:
         connection.close()
 
 
-def _announce() -> None:
-    from django.conf import settings
-    from django.db import connection
-
-    from org import first_owner
-
-    print(f"\nSayso is running at {settings.SAYSO_URL}  (Ctrl-C stops it)", flush=True)
-    if settings.SAYSO_DEMO:
+def _announce(first_owners_link: str, *, demo: bool) -> None:
+    print(f"\nSayso is running at {os.environ['SAYSO_URL'].rstrip('/')}  (Ctrl-C stops it)", flush=True)
+    if demo:
         print("This is the demo, and all in it is fictional. The address signs you in as a support lead.", flush=True)
-    if link := first_owner.link():
-        print(f"Create the first owner with this one-time link, which lasts a day:\n{link}", flush=True)
-    connection.close()
+    elif first_owners_link:
+        print(f"Create the first owner with this one-time link, which lasts a day:\n{first_owners_link}", flush=True)

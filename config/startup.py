@@ -43,14 +43,18 @@ def address_of(host: str, port: int) -> str:
 def set_up_django(home: Home) -> None:
     import django
 
+    complete_environment(home)
+    collect_garbage_less()
+    django.setup()
+
+
+def complete_environment(home: Home) -> None:
     _require_url("DATABASE_URL", "postgres://user:password@host:5432/name", "postgres", "postgresql")
     _require_url("REDIS_URL", "redis://:password@host:6379/0", "redis", "rediss")
     _require_url("SAYSO_URL", "https://sayso.example.com", "https", "http")
     if not os.environ.get("SAYSO_PROXY_COUNT", "0").isdecimal():
         raise SetupError("SAYSO_PROXY_COUNT must be a whole number.")
     os.environ |= keys.load(home)
-    collect_garbage_less()
-    django.setup()
 
 
 def _require_url(name: str, example: str, *schemes: str) -> None:
