@@ -37,12 +37,15 @@ class Helpers:
             # So one that keeps failing is not started again and again.
             if now - self._full_at[0] < WITHIN_S and now - self._started_at > KEPT_FOR_S:
                 self._start(now)
-            for process in self._processes:
-                with suppress(OSError, ValueError):  # it has enough to do, or has gone
-                    os.write(process.stdin.fileno(), b".")  # type: ignore[union-attr]
+            self.nudge()
         elif self._processes and now - self._full_at[-1] > KEPT_FOR_S:
             self.dismiss()
             self._processes = [each for each in self._processes if each.poll() is None]
+
+    def nudge(self) -> None:
+        for process in self._processes:
+            with suppress(OSError, ValueError):  # it has enough to do, or has gone
+                os.write(process.stdin.fileno(), b".")  # type: ignore[union-attr]
 
     def _start(self, now: float) -> None:
         self._started_at = now
@@ -69,14 +72,17 @@ def wanted() -> int:
     return min((os.cpu_count() or 1) - 1, MOST)
 
 
-def serve() -> None:
+def serve(share: str) -> None:
     """The helper's own side."""
+    from decisions.due import Share
     from decisions.engine import Engine, Waker
 
     # A service manager may signal every process at once, and a write that is out must be seen through.
     for each in (signal.SIGTERM, signal.SIGINT):
         signal.signal(each, signal.SIG_IGN)
     waker = Waker(engine := Engine())
+    engine.share = Share[share]
+    engine.share_when_rushed = Share.BULK if engine.share is Share.ALL else engine.share
     while os.read(sys.stdin.fileno(), 2**16):
         waker.wake()
     engine.stop()

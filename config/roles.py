@@ -66,15 +66,24 @@ def _take_on_helpers() -> None:
 
     from config import helpers
     from config.services.supervisor import python_module
-    from decisions.tasks import engine
+    from decisions.due import Share
+    from decisions.tasks import engine, on_wakeup
 
     hands = helpers.Helpers(python_module("config.roles", "helper"), helpers.wanted())
-    engine.after_pick = hands.after_pick
-    worker_shutting_down.connect(lambda **_: hands.dismiss(), weak=False)
-    worker_shutdown.connect(lambda **_: hands.wait(), weak=False)
+    # Takes only short lanes, so that a lone approval never waits for a batch of someone's backlog.
+    express = helpers.Helpers(python_module("config.roles", "helper", Share.SHORT.name), 1)
+
+    def after_pick(was_full: bool) -> None:
+        hands.after_pick(was_full)
+        express.after_pick(was_full)
+
+    engine.after_pick, engine.share_when_rushed = after_pick, Share.BULK
+    on_wakeup.append(lambda: express.nudge() if engine.is_rushed else None)
+    worker_shutting_down.connect(lambda **_: (hands.dismiss(), express.dismiss()), weak=False)
+    worker_shutdown.connect(lambda **_: (hands.wait(), express.wait()), weak=False)
 
 
-def helper() -> None:
+def helper(share: str = "ALL") -> None:
     import django
 
     from config import helpers
@@ -83,7 +92,7 @@ def helper() -> None:
     collect_garbage_less()
     django.setup()
     _mind_the_other_machines()
-    helpers.serve()
+    helpers.serve(share)
 
 
 def scheduler() -> None:

@@ -5,14 +5,23 @@ a backlog come in an order that is drawn anew each time. The cost grows with the
 """
 
 from collections.abc import Collection
-from datetime import datetime
+from datetime import datetime, timedelta
+from enum import Enum, auto
 from typing import Any
 from uuid import UUID, uuid4
 
 from org.compiled import preparing_cursor
 
 FEW = 8
+LEFT_FOR = timedelta(seconds=0.1)
 Lane = tuple[UUID, str]
+
+
+class Share(Enum):
+    ALL = auto()
+    SHORT = auto()  # only lanes with a few due
+    BULK = auto()  # all but what has just fallen due in one of those
+
 
 # `heads` skips down the index `decision_lanes`, one probe a lane. Rows are locked only as the last LIMIT asks for them.
 _TAKE = f"""
@@ -24,14 +33,17 @@ WITH RECURSIVE heads AS (
         WHERE next_action_at IS NOT NULL AND (tenant_id, action) > (heads.tenant_id, heads.action)
         ORDER BY tenant_id, action, next_action_at LIMIT 1
     ) following
-), lanes AS MATERIALIZED (
-    SELECT tenant_id, action FROM heads
-    WHERE next_action_at <= %(now)s AND tenant_id || ' ' || action <> ALL(%(leaving)s::text[])
-    ORDER BY (
+), due AS MATERIALIZED (
+    SELECT heads.*, (
         SELECT md5(heads.tenant_id || %(draw)s::text) FROM decisions_decision
         WHERE tenant_id = heads.tenant_id AND action = heads.action AND next_action_at <= %(now)s
         ORDER BY next_action_at OFFSET {FEW} LIMIT 1
-    ) NULLS FIRST, next_action_at
+    ) AS turn FROM heads
+    WHERE next_action_at <= %(now)s AND tenant_id || ' ' || action <> ALL(%(leaving)s::text[])
+), lanes AS MATERIALIZED (
+    SELECT tenant_id, action FROM due
+    WHERE CASE WHEN turn IS NULL THEN next_action_at <= %(short_by)s ELSE %(takes_long)s END
+    ORDER BY turn NULLS FIRST, next_action_at
 )
 SELECT oldest.id FROM lanes, LATERAL (
     SELECT id FROM decisions_decision
@@ -40,10 +52,12 @@ SELECT oldest.id FROM lanes, LATERAL (
 ) oldest LIMIT {{limit}}"""
 
 
-def take(limit: int, now: datetime, leaving: Collection[Lane] = ()) -> list[UUID]:
+def take(limit: int, now: datetime, leaving: Collection[Lane] = (), share: Share = Share.ALL) -> list[UUID]:
     """Locks them. It gives fewer than `limit` only if no more are free."""
     given: dict[str, Any] = {
         "now": now,
+        "short_by": now - LEFT_FOR if share is Share.BULK else now,
+        "takes_long": share is not Share.SHORT,
         "draw": uuid4().hex,
         "leaving": [f"{tenant_id} {action}" for tenant_id, action in leaving],
     }

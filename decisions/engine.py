@@ -1,9 +1,11 @@
 """The loop that moves decisions on."""
 
 import logging
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from math import inf
 from uuid import UUID
 
 from django.db import close_old_connections
@@ -11,15 +13,16 @@ from django.db import close_old_connections
 from decisions import turns
 from decisions.batch import Batch
 from decisions.calls import Call
-from decisions.due import Lane
+from decisions.due import Lane, Share
 from decisions.logs import without_message
 from decisions.loop import Loop
 from policy.rulebook import Rulebook
 
 # No more is picked up than has a thread to run on, and no connection may take all of the threads.
-THREADS = 192
+THREADS = 384
 BATCH_SIZE = 32
-BUSY_CONNECTION = 32
+BUSY_CONNECTION = 96
+RUSHED_FOR_S = 1
 
 log = logging.getLogger(__name__)
 
@@ -28,14 +31,26 @@ class Engine(Loop[Call]):
     def __init__(self) -> None:
         super().__init__(THREADS)
         self.after_pick: Callable[[bool], None] = lambda was_full: None
+        # What it takes as a rule, and while it has a backlog.
+        self.share = self.share_when_rushed = Share.ALL
+        self._rushed_until = -inf
         self._books: dict[UUID, Rulebook] = {}  # the latest seen, by tenant
+
+    @property
+    def is_rushed(self) -> bool:
+        return time.monotonic() < self._rushed_until
 
     def _pick(self) -> None:
         room = min(BATCH_SIZE, THREADS - len(self._out))
         busy = self._busy_actions()
-        picked = self._start(turns.pick(room, leaving=busy)) if room > 0 else 0
-        self._left_some = bool(busy) or room <= 0
+        share = self.share_when_rushed if self.is_rushed else self.share
+        picked = self._start(turns.pick(room, leaving=busy, share=share)) if room > 0 else 0
+        self._left_some = bool(busy) or room <= 0 or share is not self.share
         self._may_be_work |= room > 0 and picked >= room
+        if picked >= BATCH_SIZE:
+            self._rushed_until = time.monotonic() + RUSHED_FOR_S
+        elif share is not self.share and not self._out:  # before it rests, it looks at what it left
+            self._rushed_until, self._may_be_work = -inf, True
         self.after_pick(picked >= BATCH_SIZE)
 
     def _busy_actions(self) -> set[Lane]:

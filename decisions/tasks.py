@@ -1,6 +1,7 @@
 """Celery's part: it wakes the engine and takes its measurements. Each task is safe to deliver twice, or never."""
 
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from celery import shared_task
@@ -16,11 +17,17 @@ from decisions.runs.runner import Runner
 
 engine, runner = Engine(), Runner()
 _waker = Waker(engine)
+on_wakeup: list[Callable[[], None]] = [_waker.wake]
 
 
 @worker_ready.connect
 def listen_for_wakeups(**_: Any) -> None:
-    threading.Thread(target=wakeups.listen, args=[_waker.wake], name="wakeups", daemon=True).start()
+    threading.Thread(target=wakeups.listen, args=[_hear], name="wakeups", daemon=True).start()
+
+
+def _hear() -> None:
+    for wake in on_wakeup:
+        wake()
 
 
 @worker_shutdown.connect

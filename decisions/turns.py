@@ -51,12 +51,12 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-def pick(limit: int, *, leaving: Collection[due.Lane] = ()) -> Iterator[Batch]:
+def pick(limit: int, *, leaving: Collection[due.Lane] = (), share: due.Share = due.Share.ALL) -> Iterator[Batch]:
     """Yields each batch as it commits, so that trouble with a later one loses none of its calls."""
     now = clock.now()
 
     def choose() -> list[UUID]:
-        return due.take(limit, now, leaving)
+        return due.take(limit, now, leaving, share)
 
     def one_by_one() -> list[tuple[UUID, Any]]:
         return [(each, Decision.objects.filter(pk=each, next_action_at__lte=now)) for each in choose()]

@@ -18,7 +18,7 @@ from connectors.deadline import Deadline, DeadlineSocket
 from connectors.dial import Unreachable, dial, tls_context
 from connectors.guard import Guard
 
-MAX_CALLS = 64
+MAX_CALLS = 160
 
 
 class Line(HTTPConnection):

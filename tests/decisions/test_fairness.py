@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from decisions import due
+from decisions.models import Decision
 from tests.support.desk import fresh
 
 
@@ -22,6 +23,27 @@ def test_lanes_with_little_due_go_first_and_backlogs_take_turns(desk, other_desk
     later = backlog(other_desk, due.FEW + 2)
 
     assert {due.take(2, timezone.now())[1] for _ in range(40)} == {ours[0], later[0]}
+
+
+def test_busy_engines_leave_a_short_lane_to_its_own_engine_but_not_for_long(desk, other_desk):
+    ours, [theirs] = backlog(desk, due.FEW + 2), backlog(other_desk, 1)
+    now = Decision.objects.get(pk=theirs).next_action_at
+
+    assert due.take(100, now, share=due.Share.SHORT) == [theirs]
+    assert due.take(100, now, share=due.Share.BULK) == ours
+    assert due.take(100, now + due.LEFT_FOR, share=due.Share.BULK) == [theirs, *ours]
+
+
+def test_an_engine_takes_what_it_left_before_it_rests(desk, monkeypatch):
+    monkeypatch.setattr("decisions.engine.BATCH_SIZE", 2)
+    monkeypatch.setattr("decisions.engine.RUSHED_FOR_S", 600)
+    monkeypatch.setattr(due, "LEFT_FOR", timedelta(hours=1))
+    desk.engine.share_when_rushed = due.Share.BULK
+    backlog(desk, 3)
+
+    desk.work()
+
+    assert not Decision.objects.filter(state="proposed").exists()
 
 
 def test_a_long_wait_for_a_target_looks_seldom_and_still_ends_when_it_is_free(desk):
