@@ -8,7 +8,7 @@ from decisions.models import Decision
 from decisions.snapshots import Snapshots, Sources
 from policy.actions import Action
 from policy.leaves import texts_in
-from policy.sensitive import Mask
+from policy.masks import Mask
 
 _BARE_NUMBER = re.compile(r"[0-9 +().-]{7,20}")
 

@@ -16,8 +16,9 @@ from org.models import Person
 from policy import store
 from policy.actions import Action
 from policy.definitions import Class
+from policy.masks import HIDDEN, masked_text
 from policy.precheck import PAUSES
-from policy.sensitive import HIDDEN, is_sensitive, masked_text
+from policy.sensitive import is_sensitive
 
 COLUMNS = (
     *("action", "target", "amount", "currency", "case", "agent__name", "parent", "part", "superseded_by"),

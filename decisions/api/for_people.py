@@ -12,7 +12,7 @@ from decisions.snapshots import Snapshots
 from org.models import Person
 from policy import store
 from policy.leaves import texts_in
-from policy.sensitive import HIDDEN, Mask
+from policy.masks import HIDDEN, Mask
 
 _FREE_TEXT = ("action", "case", "subagent", "reasons", "missing_evidence", "corrections", "report")
 

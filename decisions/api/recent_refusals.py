@@ -16,7 +16,7 @@ import redis
 from django.conf import settings
 from django.utils import timezone
 
-from policy import sensitive
+from policy import masks
 
 MOST_KEPT = 20  # of one agent
 KEPT_FOR = timedelta(days=1)
@@ -73,7 +73,7 @@ def discard(agent_ids: Sequence[UUID]) -> None:
 
 
 def masked(text: str) -> str:
-    return sensitive.masked_text(_SECRET.sub(rf"\1_{sensitive.HIDDEN}", text))[:LONGEST_TEXT]
+    return masks.masked_text(_SECRET.sub(rf"\1_{masks.HIDDEN}", text))[:LONGEST_TEXT]
 
 
 def _keep_writing() -> None:

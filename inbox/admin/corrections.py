@@ -13,7 +13,7 @@ from inbox.admin.forms.base import Entry
 from org.models import Person
 from policy import store
 from policy.definitions import Class
-from policy.sensitive import masked_text
+from policy.masks import masked_text
 
 RECENT_DAYS = 90
 WORDS: dict[str, str] = {

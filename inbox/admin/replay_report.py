@@ -14,7 +14,7 @@ from inbox.models import Replay, ReplayDifference
 from inbox.summaries import masked_row
 from org.models import Person
 from policy.actions import Action
-from policy.sensitive import masked_text
+from policy.masks import masked_text
 
 FILTERS = {"overruled": Q(skips_a_rejection=True)} | {shift.value: Q(shift=shift) for shift in Shift}
 

@@ -21,9 +21,9 @@ from policy.actions import Action
 from policy.definitions import ActionDefinition, FollowUp
 from policy.diff import diff
 from policy.directory import Directory
+from policy.masks import NoMask
 from policy.rulebook import Rulebook
 from policy.rules import Ruleset
-from policy.sensitive import NoMask
 
 Json = dict[str, Any]
 

@@ -19,8 +19,9 @@ from org.compiled import Compiled, among
 from org.models import Person
 from policy import store
 from policy.actions import Action
+from policy.masks import masked_text
 from policy.models import ActionVersion
-from policy.sensitive import is_sensitive, masked_text
+from policy.sensitive import is_sensitive
 from receipts.models import Disclosure, Receipt
 from receipts.openings import EXPORT, LOOK
 from receipts.verifier.markers import MARKER

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
-from policy.sensitive import Mask
+from policy.masks import Mask
 
 
 class Screen(NamedTuple):

@@ -13,7 +13,8 @@ from decisions.models import Decision
 from inbox.display import money, schemas
 from inbox.display.text import humanized, listed
 from policy.definitions import ActionDefinition
-from policy.sensitive import Mask, details_in
+from policy.masks import Mask
+from policy.sensitive import details_in
 
 MOST_FIELDS = 300
 MOST_CHANGES = 1_000

@@ -7,7 +7,8 @@ from typing import Any
 from uuid import UUID
 
 from org.models import Person
-from policy.sensitive import Mask, details_in
+from policy.masks import Mask
+from policy.sensitive import details_in
 
 SOMEONE_ELSE = "[someone else]"
 _WORD = re.compile(r"[^\W\d_]{2,}")

@@ -13,7 +13,7 @@ from decisions.refusals import AlreadyAnswered, NotAllowed, Refusal, Unavailable
 from inbox.models import Delivery, Handled
 from inbox.notifications import blocks, cards, outbox
 from org.models import Tenant
-from policy import sensitive
+from policy import masks
 from policy.notifications import Medium
 
 LONGEST_WAIT_FOR_A_LOCK = "1500ms"
@@ -56,7 +56,7 @@ def take(tenant: Tenant, name: str, stamp: str, press: Press, signature: str, no
                 medium=Medium.SLACK,
                 connection=name,
                 address=press.user.id,
-                content={"text": blocks.inert(sensitive.masked_text(said))},
+                content={"text": blocks.inert(masks.masked_text(said))},
                 created_at=now,
                 due_at=now,
             )

@@ -20,7 +20,7 @@ from inbox.forms import DigestForm, StorableText
 from inbox.packets.packet import Packet
 from inbox.packets.param_fields import ABSENT, Control, control_for
 from policy import ijson
-from policy.sensitive import HIDDEN
+from policy.masks import HIDDEN
 
 MOST_CONTROLS = 200  # Django refuses a form of over 1,000 fields
 MOST_KEPT_SHOWN = 300

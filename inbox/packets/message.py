@@ -8,7 +8,7 @@ from inbox.display.text import humanized, listed
 from inbox.display.values import plain
 from inbox.packets.packet import Packet
 from policy.leaves import texts_in
-from policy.sensitive import HIDDEN
+from policy.masks import HIDDEN
 
 # Tier A comes with its own reasons.
 TIERS = {

@@ -22,8 +22,8 @@ from inbox.summaries import amount_of
 from org.models import Person
 from policy import store
 from policy.describe import KEY_PLACEHOLDER
+from policy.masks import Mask, NoMask
 from policy.precheck import PAUSES, Verdict
-from policy.sensitive import Mask, NoMask
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from decisions.states import Block
 from inbox.display.text import humanized
 from policy import injection
 from policy.leaves import keys_in, texts_in
-from policy.sensitive import Mask
+from policy.masks import Mask
 
 LONGEST_PATH = 200  # that the detector stores
 PLACES = {

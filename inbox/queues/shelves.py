@@ -13,7 +13,7 @@ from decisions.states import State
 from inbox.summaries import Summary, slim, summarize
 from org.compiled import Compiled, Given, among, counted
 from org.models import Person
-from policy.sensitive import masked_text
+from policy.masks import masked_text
 
 MOST_SHOWN = 5
 

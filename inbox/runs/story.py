@@ -21,7 +21,7 @@ from inbox.runs import words
 from inbox.summaries import Summary, slim, summarize
 from org.models import Person
 from policy import store
-from policy.sensitive import Mask
+from policy.masks import Mask
 
 
 class Taken(NamedTuple):

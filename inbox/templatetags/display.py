@@ -11,7 +11,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from inbox.display import money, screen, text, times
-from policy.sensitive import Mask
+from policy.masks import Mask
 
 FOLD_AT_LENGTH, START_LENGTH = 1_200, 320
 FOLD_AT_LINES, START_LINES = 24, 8

@@ -10,7 +10,7 @@ from inbox.display import money
 from inbox.display.prose_diff import passages
 from inbox.display.text import revealed
 from inbox.display.values import Values
-from policy.sensitive import Mask
+from policy.masks import Mask
 
 
 @pytest.mark.parametrize(

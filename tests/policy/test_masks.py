@@ -1,6 +1,7 @@
 import pytest
 
-from policy.sensitive import Mask, is_sensitive, masked_text
+from policy.masks import Mask, masked_text
+from policy.sensitive import is_sensitive
 
 
 @pytest.mark.parametrize(

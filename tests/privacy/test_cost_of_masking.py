@@ -1,4 +1,4 @@
-from policy import sensitive
+from policy import masks, sensitive
 
 
 def test_a_fields_name_is_judged_once_however_many_rows_have_it(monkeypatch):
@@ -12,7 +12,7 @@ def test_a_fields_name_is_judged_once_however_many_rows_have_it(monkeypatch):
     monkeypatch.setattr(sensitive, "_FIELD", Watched())
     sensitive._names_a_detail.cache_clear()
 
-    shown = sensitive.masked({"rows": [{"sku": "lamp", "homePhone": "ask"}] * 500})
+    shown = masks.masked({"rows": [{"sku": "lamp", "homePhone": "ask"}] * 500})
 
-    assert shown == {"rows": [{"sku": "lamp", "homePhone": sensitive.HIDDEN}] * 500}
+    assert shown == {"rows": [{"sku": "lamp", "homePhone": masks.HIDDEN}] * 500}
     assert (judged.count("sku"), judged.count("home_phone")) == (1, 1)

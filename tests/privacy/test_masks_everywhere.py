@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from inbox.findable import without_details
 from org.models import Tenant
-from policy.sensitive import CLUES_FOR_POSTGRES, HIDDEN, SHAPES_FOR_POSTGRES, masked_text
+from policy.masks import HIDDEN, masked_text
+from policy.sensitive import CLUES_FOR_POSTGRES, SHAPES_FOR_POSTGRES
 from tests.audit.steps import found
 from tests.support.tenant_file import TOOL, params
 

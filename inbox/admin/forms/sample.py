@@ -5,7 +5,7 @@ from django import forms
 from decisions.replay import Stored
 from inbox.admin.forms import fields
 from inbox.admin.forms.base import Entry, PartForm
-from policy.sensitive import Mask
+from policy.masks import Mask
 from policy.tenant_file.schema import TenantFile
 
 
