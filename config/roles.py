@@ -79,8 +79,9 @@ def _take_on_helpers() -> None:
 
     engine.after_pick, engine.share_when_rushed = after_pick, Share.BULK
     on_wakeup.append(lambda: express.nudge() if engine.is_rushed else None)
-    worker_shutting_down.connect(lambda **_: (hands.dismiss(), express.dismiss()), weak=False)
-    worker_shutdown.connect(lambda **_: (hands.wait(), express.wait()), weak=False)
+    for each in (hands, express):
+        worker_shutting_down.connect(lambda each=each, **_: each.dismiss(), weak=False)
+        worker_shutdown.connect(lambda each=each, **_: each.wait(), weak=False)
 
 
 def helper(share: str = "ALL") -> None:
