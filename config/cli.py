@@ -14,7 +14,7 @@ from config.home import Home
 MANAGED = {
     "apply": "make a tenant match a YAML or JSON file",
     "dump": "print a tenant as the file that apply reads",
-    "token": "print, list or revoke API tokens",
+    "token": "print, list, revoke or reinstate API tokens",
     "first_owner": "print the link that creates an empty install's first owner",
     "invite": "print a link with which a person sets their password",
     "clear_mfa": "remove a person's lost passkeys, authenticator app and recovery codes",

@@ -224,6 +224,8 @@ def _where_to_act(person: Person, escalation: Escalation) -> Link | None:
             return Link("See budgets", f"{reverse('status')}#budgets")
         case Kind.NO_RECEIPT if may(person, Permission.OVERSEE):
             return Link("See all differences", reverse("audit_providers"))
+        case Kind.RESTORED if may(person, Permission.ADMINISTER):
+            return Link("Review suspended tokens", reverse("connect_suspended"))
         case Kind.OUTAGE:
             return Link("See connections", f"{reverse('status')}#connections")
         case Kind.CLAMP | Kind.DRIFT:

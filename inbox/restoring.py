@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
+from django.utils import timezone
 
 from decisions.restoring.quarantine import impose
-from inbox.models import Bookmark, Delivery
+from inbox.models import Bookmark, Delivery, NotificationPreferences
 from inbox.models.insights import TallyPlace
 from inbox.notifications.following import Gap
+from org import tokens
 from org.models import Tenant
 from receipts.models import ChainHead
 from receipts.verifier.format import timestamp
@@ -25,12 +27,14 @@ MAY_HAVE_GONE = "Sayso was restored from a backup, and may have sent this alread
 class Aftermath(NamedTuple):
     slug: str
     open_decisions: int
+    suspended_tokens: int
     lost_receipts: int  # as far as the operator's folder of checkpoints shows
 
 
 def quarantine(backed_up_at: datetime) -> list[Aftermath]:
     """In the caller's transaction."""
     Session.objects.all().delete()  # some have signed out since
+    NotificationPreferences.objects.update(challenge=None)  # or a texted code would get its guesses back
     # A webhook keeps its id, by which its receiver drops a repeat.
     unsent = Delivery.objects.filter(due_at__isnull=False, posted__isnull=True).exclude(medium=Delivery.WEBHOOK)
     unsent.update(state=Delivery.State.DROPPED, detail=MAY_HAVE_GONE, due_at=None, lease=None)
@@ -45,7 +49,8 @@ def _of_tenant(tenant: Tenant, backed_up_at: datetime) -> Aftermath:
     length = ChainHead.objects.filter(tenant=tenant).values_list("seq", flat=True).first() or 0
     last = _last_lost_checkpoint(tenant, length, backed_up_at)
     held = impose(tenant, backed_up_at, {"lost_head": {"seq": last.head.seq, "hash": last.head.hash} if last else None})
-    return Aftermath(tenant.slug, held, last.head.seq - length if last else 0)
+    suspended = tokens.suspend_all(tenant, now=timezone.now())
+    return Aftermath(tenant.slug, held, suspended, last.head.seq - length if last else 0)
 
 
 def _last_lost_checkpoint(tenant: Tenant, length: int, backed_up_at: datetime) -> Statement | None:

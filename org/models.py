@@ -125,6 +125,7 @@ class Token(QuickModel):
     created_at = models.DateTimeField()
     expires_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)
+    suspended_at = models.DateTimeField(null=True)  # by a restore, until someone reinstates it
 
     class Meta:
         constraints = [
@@ -134,6 +135,12 @@ class Token(QuickModel):
                 | Q(agent=None, person__isnull=False, expires_at__isnull=False),
             )
         ]
+
+    @property
+    def holder(self) -> Agent | Person:
+        holder = self.agent or self.person
+        assert holder
+        return holder
 
 
 class Fact(models.Model):

@@ -28,14 +28,18 @@ def issue(holder: Agent | Person, *, now: datetime) -> str:
     return secret
 
 
-@Compiled
-def _live_tokens() -> QuerySet[Token]:
-    return Token.objects.select_related("agent__tenant", "person__tenant").filter(
-        Q(expires_at=None) | Q(expires_at__gt=Given("now")),
+def _unended(now: datetime | Given) -> QuerySet[Token]:
+    return Token.objects.filter(
+        Q(expires_at=None) | Q(expires_at__gt=now),
         Q(agent__active=True) | Q(person__active=True, person__login__is_active=True),
-        hash=Given("hash"),
         revoked_at=None,
     )
+
+
+@Compiled
+def _live_tokens() -> QuerySet[Token]:
+    live = _unended(Given("now")).filter(hash=Given("hash"), suspended_at=None)
+    return live.select_related("agent__tenant", "person__tenant")
 
 
 def authenticate(secret: str, *, now: datetime) -> Agent | Person | None:
@@ -43,7 +47,7 @@ def authenticate(secret: str, *, now: datetime) -> Agent | Person | None:
     if not SECRET_SHAPE.fullmatch(secret):
         return None
     token = next(iter(_live_tokens(hash=_hash(secret), now=now)), None)
-    return (token.agent or token.person) if token else None
+    return token.holder if token else None
 
 
 def revoke(tenant: Tenant, label: str, *, now: datetime) -> bool:
@@ -51,6 +55,29 @@ def revoke(tenant: Tenant, label: str, *, now: datetime) -> bool:
     matching = of_tenant(tenant).filter(label=label)
     matching.filter(revoked_at=None).update(revoked_at=now)
     return matching.exists()
+
+
+def suspend_all(tenant: Tenant, *, now: datetime) -> int:
+    """Any of them may have been revoked in the history that a restore lost. Returns how many await review."""
+    of_tenant(tenant).filter(revoked_at=None).update(suspended_at=now)
+    return suspended(tenant, now=now).count()
+
+
+def suspended(tenant: Tenant, *, now: datetime) -> QuerySet[Token]:
+    """Those that would work if they were reinstated."""
+    return (of_tenant(tenant) & _unended(now)).exclude(suspended_at=None)
+
+
+def is_suspended(secret: str, *, now: datetime) -> bool:
+    """Any string is safe to pass."""
+    if not SECRET_SHAPE.fullmatch(secret):
+        return False
+    return _unended(now).filter(hash=_hash(secret)).exclude(suspended_at=None).exists()
+
+
+def reinstate(tenant: Tenant, label: str, *, now: datetime) -> bool:
+    """False unless it was one of the tenant's `suspended`."""
+    return bool(suspended(tenant, now=now).filter(label=label).update(suspended_at=None))
 
 
 def of_tenant(tenant: Tenant) -> QuerySet[Token]:

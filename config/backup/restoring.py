@@ -94,5 +94,12 @@ def _finish(backed_up_at: datetime) -> None:
     print(f"Restored to {backed_up_at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC. Every tenant is under HALT.")
     for each in aftermaths:
         lost = f" At least {each.lost_receipts:,} later receipts are lost." if each.lost_receipts else ""
-        print(f"{each.slug}: open decisions held: {each.open_decisions:,}.{lost}")
+        held = f"open decisions held: {each.open_decisions:,}. Tokens suspended: {each.suspended_tokens:,}."
+        print(f"{each.slug}: {held}{lost}")
+    if any(each.suspended_tokens for each in aftermaths):
+        print(
+            "A suspended token is refused, since it may have been revoked after the backup. An owner or an admin"
+            " chooses which to reinstate at /connect/suspended, or you do with `sayso token TENANT --list` and"
+            " `--reinstate LABEL`."
+        )
     print("Make sure that the old install stays stopped. Then start Sayso, and have an owner go through /attention.")

@@ -38,6 +38,14 @@ class Unauthenticated(Refusal):
     status = 401
 
 
+class Suspended(Unauthenticated):
+    def __init__(self) -> None:
+        super().__init__(
+            "This token is suspended, because Sayso was restored from a backup and it may have been revoked since."
+            " Ask an owner or an admin to reinstate it at /connect/suspended, or use a new one."
+        )
+
+
 class NotFound(Refusal):
     status = 404
 
@@ -57,6 +65,8 @@ class BearerToken(BaseAuthentication):
         actor = _holder(secret.strip(), secret.strip()) if scheme.lower() == "bearer" else None
         if actor is None:
             rate.admit_unproven(request.META.get("REMOTE_ADDR", ""), request.META.get("HTTP_X_FORWARDED_FOR", ""))
+            if tokens.is_suspended(secret.strip(), now=timezone.now()):
+                raise Suspended
             _note_if_revoked(secret.strip())
             raise Unauthenticated("Send `Authorization: Bearer TOKEN`, with a token that is not revoked or expired.")
         return actor, None

@@ -14,7 +14,7 @@ from django.db import InterfaceError, OperationalError, close_old_connections
 from django.utils import timezone
 
 from decisions.api import rate
-from decisions.api.base import LARGEST_BODY_BYTES, NotFound, TooLarge, Unauthenticated
+from decisions.api.base import LARGEST_BODY_BYTES, NotFound, Suspended, TooLarge, Unauthenticated
 from decisions.api.serving import Message, Receive, Send, body_of
 from decisions.api.shapes import LONGEST_WAIT_S
 from decisions.gateway import offers
@@ -105,6 +105,8 @@ def _admit(scope: Message, only: str | None) -> Agent:
     actor = tokens.authenticate(secret.strip(), now=timezone.now()) if scheme.lower() == "bearer" else None
     if actor is None:
         rate.admit_unproven((scope.get("client") or [""])[0], headers.get("x-forwarded-for", ""))
+        if tokens.is_suspended(secret.strip(), now=timezone.now()):
+            raise Suspended
         raise Unauthenticated("Send `Authorization: Bearer TOKEN`, with an agent's token that is not revoked.")
     if not isinstance(actor, Agent):
         raise NotAllowed("This takes an agent's token.")

@@ -21,7 +21,7 @@ LIFE_HOURS = settings.PASSWORD_RESET_TIMEOUT // 3600
 
 
 def link(login: Login) -> str:
-    """Good for LIFE_HOURS, and dead once the login's password changes or it signs in."""
+    """Good for LIFE_HOURS, and dead once the login's password changes, it signs in or Sayso is restored."""
     parts = {"uidb36": user_pk_to_url_str(login), "key": default_token_generator.make_token(login)}
     return settings.SAYSO_URL + reverse("account_reset_password_from_key", kwargs=parts)
 

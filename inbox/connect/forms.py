@@ -1,6 +1,7 @@
-from typing import Any
+from typing import Any, cast
 
 from django import forms
+from django.http import HttpRequest
 from django.utils import timezone
 
 from decisions.refusals import Refusal, TooLate
@@ -10,7 +11,8 @@ from inbox.admin.forms import fields
 from inbox.admin.sections import AGENTS
 from inbox.connect import keys
 from inbox.tenant_form import TenantForm
-from org.models import Agent
+from org import tokens
+from org.models import Agent, Person
 from policy.mistakes import BadFile
 
 
@@ -39,3 +41,24 @@ class NewKeyForm(TenantForm):
             self.secret = keys.make(self.person, agent, seen=given["seen"], now=timezone.now())
 
         self.submit(make)
+
+
+class SuspendedForm(TenantForm):
+    chosen = forms.ModelMultipleChoiceField(
+        None,
+        to_field_name="label",
+        error_messages={"required": "Tick at least one token.", "invalid_choice": keys.NO_LONGER_SUSPENDED},
+    )
+    verdict = forms.ChoiceField(choices=[(each, each) for each in ("reinstated", "revoked")], widget=forms.HiddenInput)
+
+    def __init__(self, request: HttpRequest, person: Person) -> None:
+        super().__init__(request, person)
+        found = tokens.suspended(person.tenant, now=timezone.now()).select_related("agent", "person")
+        self.tokens = found.order_by("agent__name", "person__name", "id")
+        cast(forms.ModelMultipleChoiceField, self.fields["chosen"]).queryset = self.tokens
+
+    def save(self) -> bool:
+        def review(given: dict[str, Any]) -> None:
+            keys.review(self.person, given["chosen"], reinstates=given["verdict"] == "reinstated", now=timezone.now())
+
+        return self.submit(review)

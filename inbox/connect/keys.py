@@ -1,16 +1,18 @@
-"""An agent's keys, as an admin makes and revokes them. Each change gets a receipt."""
+"""Keys, as an admin makes, revokes and reinstates them. Each change gets a receipt."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from django.db import transaction
 
 from decisions.refusals import AlreadyAnswered, TooLate
 from org import tokens
-from org.models import Agent, Person
+from org.models import Agent, Person, Token
 from policy import store
 from receipts.chain import Entry, seal
 
 MOST_LIVE = 20  # of one agent
+NO_LONGER_SUSPENDED = "One of those is no longer suspended, so nothing was changed. Check the list and try again."
 
 
 @transaction.atomic
@@ -39,6 +41,18 @@ def revoke(person: Person, agent: Agent, label: str, *, now: datetime) -> None:
         _seal("key_revoked", person, agent, label, now)
 
 
-def _seal(kind: str, person: Person, agent: Agent, label: str, now: datetime) -> None:
-    body = {"agent": str(agent.id), "label": label, "by": {"person": str(person.id)}}
+@transaction.atomic
+def review(person: Person, chosen: Iterable[Token], *, reinstates: bool, now: datetime) -> None:
+    """Reinstate or revoke all of these suspended tokens, or none. People's are among them."""
+    store.lock_for_change(person.tenant)
+    for token in chosen:
+        if not tokens.suspended(person.tenant, now=now).filter(pk=token.pk).exists():
+            raise TooLate(NO_LONGER_SUSPENDED)
+        (tokens.reinstate if reinstates else tokens.revoke)(person.tenant, token.label, now=now)
+        _seal("key_reinstated" if reinstates else "key_revoked", person, token.holder, token.label, now)
+
+
+def _seal(kind: str, person: Person, holder: Agent | Person, label: str, now: datetime) -> None:
+    whose = "agent" if isinstance(holder, Agent) else "person"
+    body = {whose: str(holder.id), "label": label, "by": {"person": str(person.id)}}
     seal([Entry(person.tenant_id, kind, body)], now=now)

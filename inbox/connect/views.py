@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
@@ -11,12 +12,14 @@ from inbox.accounts.views.guards import just_confirmed
 from inbox.admin import draft_actions
 from inbox.admin.views.common import shows_and_takes_a_form
 from inbox.connect import arrivals, errors, handouts, keys
-from inbox.connect.forms import NewAgentForm, NewKeyForm
+from inbox.connect.forms import NewAgentForm, NewKeyForm, SuspendedForm
 from inbox.viewer import page
+from org import tokens
 from org.access import Permission
 from org.models import Agent, Person
 
 MOST_REVOKED_SHOWN = 3
+MOST_SUSPENDED_SHOWN = 500  # a form can post only so many fields
 
 
 def _agents_of(person: Person) -> QuerySet[Agent]:
@@ -35,6 +38,7 @@ def agents(request: HttpRequest, person: Person) -> HttpResponse:
         "form": form,
         "agents": known,
         "drafts": draft_actions.count(person),
+        "suspended": tokens.suspended(person.tenant, now=timezone.now()).count(),
         "errors": errors.recent(person, known, timezone.now()),
     }
     return render(request, "connect/agents.html", context, status=form.status)
@@ -78,6 +82,19 @@ def revoke(request: HttpRequest, person: Person, agent_id: UUID, label: str) -> 
     keys.revoke(person, found, key.label, now=timezone.now())
     messages.success(request, f"Revoked {key.label}.")
     return redirect("connect_agent", found.id)
+
+
+@shows_and_takes_a_form
+@page(Permission.ADMINISTER)
+@just_confirmed
+def suspended(request: HttpRequest, person: Person) -> HttpResponse:
+    form = SuspendedForm(request, person)
+    if form.save():
+        count = len(form.cleaned_data["chosen"])
+        messages.success(request, f"{count} token{pluralize(count)} {form.cleaned_data['verdict']}.")
+        return redirect("connect_suspended")
+    context = {"form": form, "tokens": form.tokens[:MOST_SUSPENDED_SHOWN], "count": form.tokens.count()}
+    return render(request, "connect/suspended.html", context, status=form.status)
 
 
 @require_safe

@@ -37,8 +37,9 @@ TROUBLES: dict[str, Trouble] = {
     Kind.RESTORED: Trouble(
         "Restored from a backup",
         "failure",
-        "Repeat lost changes to rules, roles and keys, and any erasures. Find out what was done meanwhile, and see that"
-        " no agent will ask for it again. Until this is dealt with, every action needs a person.",
+        "Repeat lost changes to people, roles and rules, and any erasures. Find out what was done meanwhile, and see"
+        " that no agent will ask for it again. No API token from before works until an owner or an admin reinstates it."
+        " Until this is dealt with, every action needs a person.",
     ),
     Kind.REPAIR: Trouble("Needs a manual fix", "failure", "Put it right at the provider, then record what you did."),
     Kind.EFFECT_GONE: Trouble(

@@ -49,8 +49,10 @@ def test_what_was_paid_after_the_backup_is_not_paid_again(way, postgres_url, sho
         old_keys = {name: (old.folder / "home/keys" / name).read_text().strip() for name, _ in KEYS.values()}
 
     with Install(**outside if way.endswith("outside") else {}) as new:
-        assert "acme: open decisions held: 1." in new.run("restore", file).stdout
+        assert "acme: open decisions held: 1. Tokens suspended: 2." in new.run("restore", file).stdout
         new.start()
+        assert "/connect/suspended" in new.call(agent, "GET", "/decisions").json()["detail"]
+        new.run("token", "acme", "--reinstate", *(each.rpartition("_")[0] for each in (agent, owner)))
         new.decision(agent, decision_id, "failed_safe")
         assert new.call(owner, "PUT", "/switch", {"level": "NORMAL"}).status == 200
         again = new.call(agent, "POST", "/decisions", proposal | {"case": "retry"}, key="k2").json()["id"]

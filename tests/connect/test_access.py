@@ -1,6 +1,7 @@
 from django.db import transaction
 from django.test import Client
 from django.urls import resolve
+from django.utils import timezone
 
 from inbox.connect.urls import urlpatterns
 from org.models import Agent, Token
@@ -16,6 +17,8 @@ TABLE = {
     "GET /connect/{agent}/revoke/{label}": (200, 200, 403, 403, 403, IN, 404),
     "POST /connect/{agent}/revoke/{label}": (302, 302, 403, 403, 403, IN, 404),
     "GET /connect/{agent}/watch": (200, 200, 403, 403, 403, IN, 404),
+    "GET /connect/suspended": (200, 200, 403, 403, 403, IN, 200),
+    "POST /connect/suspended": (302, 302, 403, 403, 403, IN, 400),
     "GET /connect/sayso-client.tar.gz": (200, 200, 200, 200, 200, 200, 200),
 }
 
@@ -26,10 +29,11 @@ def stored():
 
 def test_each_caller_gets_what_the_table_says(desk, other_desk, bots_page):
     desk.propose("acme.secret", {})
+    Token.objects.update(suspended_at=timezone.now())
     label, before = Token.objects.get().label, stored()
     clients = {name: just_signed_in(desk.person(name)) for name in CALLERS[:5]}
-    clients |= {"anonymous": Client(), "outsider": other_desk.browser("owner")}
-    form, names = {"tenant": desk.tenant.id, "name": "new", "seen": 1}, set()
+    clients |= {"anonymous": Client(), "outsider": just_signed_in(other_desk.person("owner"))}
+    form, names = {"tenant": desk.tenant.id, "name": "new", "seen": 1, "chosen": label, "verdict": "reinstated"}, set()
 
     for row, statuses in TABLE.items():
         method, path = row.format(agent=bots_page.removeprefix("/connect/"), label=label).split()

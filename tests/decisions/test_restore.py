@@ -15,6 +15,7 @@ from decisions.settling import Resolution, settle
 from inbox import restoring
 from inbox.audit import upkeep
 from inbox.models import Delivery
+from org.models import Token
 from receipts.checkpoints import sign_checkpoint
 from receipts.models import Receipt
 from receipts.verifier import command
@@ -34,6 +35,7 @@ def forgotten(desk, *, quarantine=True):
         transaction.set_rollback(True)
     if quarantine:
         restoring.quarantine(backed_up_at)
+        Token.objects.update(suspended_at=None)  # tests/connect/test_suspended.py covers them
         desk.work()
 
 

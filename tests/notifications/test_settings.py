@@ -3,7 +3,9 @@
 import re
 
 import pytest
+from django.utils import timezone
 
+from inbox import restoring
 from inbox.models import NotificationPreferences
 from tests.notifications.conftest import SETTINGS
 from tests.org.people import PASSWORD
@@ -50,6 +52,16 @@ def test_a_code_lasts_ten_minutes_and_five_guesses(desk, post, twilio, guesses, 
 
     assert post.submit("lead", "code", code=code_at(twilio)).status_code == 400
     assert NotificationPreferences.objects.get().phone == ""
+
+
+def test_a_restore_ends_a_code(post, twilio):
+    post.use("sms", twilio)
+    post.submit("lead", "phone", number=NUMBER)
+    post.deliver()
+
+    restoring.quarantine(timezone.now())
+
+    assert "That code has expired" in post.submit("lead", "code", code=code_at(twilio)).text
 
 
 def test_codes_are_limited_for_a_number_and_for_a_person(post, twilio):

@@ -19,6 +19,7 @@ from connectors import registry
 from connectors.models import Connection
 from org.models import Person
 
+call_command("token", "acme", "--reinstate", facts["token"].rpartition("_")[0])
 call_command("replay", "acme")
 call_command("export", "acme", "export")
 client = Client(headers={"Host": "localhost", "Authorization": "Bearer " + facts["token"]})
