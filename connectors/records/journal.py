@@ -7,9 +7,10 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from connectors.records.models import RecordChange
+from org.locks import lock_for
 from org.models import Person
 
 
@@ -60,8 +61,7 @@ def writing(tenant_id: UUID) -> Iterator[None]:
 
 
 def lock(tenant_id: UUID) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('records'), hashtext(%s))", [str(tenant_id)])
+    lock_for("records", tenant_id)
 
 
 def made_with(tenant_id: UUID, key: str) -> RecordChange | None:

@@ -4,11 +4,12 @@ from dataclasses import asdict
 from datetime import datetime
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from decisions.erasure.whom import Whom
 from decisions.models import LegalHold
 from decisions.refusals import Refusal, TooLate
+from org.locks import lock_for
 from org.models import Person, Tenant
 from receipts.chain import Entry, Personal, seal
 
@@ -19,8 +20,7 @@ LONGEST_REASON = 1_000
 
 def lock(tenant_id: UUID) -> None:
     """Each step of an erasure takes this first, so a hold is in force when placing it returns."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('erasure'), hashtext(%s))", [str(tenant_id)])
+    lock_for("erasure", tenant_id)
 
 
 @transaction.atomic

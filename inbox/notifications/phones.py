@@ -9,6 +9,7 @@ from decisions.refusals import Refusal
 from inbox.models import Delivery, NotificationPreferences
 from inbox.notifications.preferences import TooMany, own_preferences
 from inbox.notifications.reach import Reach
+from org.locks import lock_for
 from org.models import Person
 from policy.notifications import Medium
 
@@ -23,6 +24,7 @@ def send_code(person: Person, number: str, now: datetime) -> None:
     if not reach.section.sms:
         raise Refusal("Text messages are not set up here.")
     with transaction.atomic():
+        lock_for("texted codes", person.tenant_id)  # two of the limits are shared between people
         own = own_preferences(person.id)
         today = Delivery.objects.filter(
             tenant=person.tenant_id, purpose=Delivery.Purpose.CODE, created_at__gt=now - timedelta(days=1)

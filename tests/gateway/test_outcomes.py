@@ -2,7 +2,10 @@
 
 import pytest
 
+from decisions.gateway import calls
+from decisions.models import Decision
 from tests.gateway.actions import REFUND
+from tests.gateway.conftest import Told
 
 READ_BACK = {
     "reads": {"order": "/get_order?order_id={params.order_id}"},
@@ -130,3 +133,17 @@ def test_f03_a_repeatable_call_runs_again_once_its_result_was_delivered(refund, 
     desk.grant("till.refund")
 
     assert ([refund().status, refund().status], ledger.paid(order)) == (["done", "done"], [30, 30])
+
+
+def test_a_clients_key_has_up_to_200_characters(refund, gateway, order):
+    def told(key, cents=30):
+        return Told(calls.call(gateway.agent(), "till", "refund", {"order_id": order, "cents": cents}, key).result)
+
+    for unfit in ("k" * 201, "", 7):
+        assert "`sayso/key` must be text of 1 to 200 characters." in told(unfit).text
+    assert not Decision.objects.exists()
+
+    first, again, other = told("鍵" * 200), told("鍵" * 200), told("鍵" * 199 + "k", cents=40)
+
+    assert "used for a different proposal" in told("鍵" * 200, cents=40).text
+    assert first.id == again.id != other.id and Decision.objects.count() == 2

@@ -1,15 +1,22 @@
 """/settings/notifications."""
 
 import re
+import threading
+from contextlib import suppress
+from functools import partial
 
 import pytest
 from django.utils import timezone
 
 from inbox import restoring
-from inbox.models import NotificationPreferences
+from inbox.models import Delivery, NotificationPreferences
+from inbox.notifications import phones
+from inbox.notifications.preferences import TooMany
+from inbox.notifications.reach import Reach
 from tests.notifications.conftest import SETTINGS
 from tests.org.people import PASSWORD
 from tests.support.browser import assert_accessible, assert_no_sideways_scroll, sign_in
+from tests.support.racing import race
 
 NUMBER = "+15005550009"
 
@@ -73,6 +80,46 @@ def test_codes_are_limited_for_a_number_and_for_a_person(post, twilio):
 
     assert to_one == by_one == [200, 200, 200, 429]
     assert len(twilio.received) == 6
+
+
+def test_a_tenant_is_texted_a_hundred_codes_a_day(desk, other_desk, post, twilio):
+    post.use("sms", twilio)
+    for tenant, count in ((desk.tenant, 99), (other_desk.tenant, 100)):
+        earlier = {"tenant": tenant, "medium": "sms", "purpose": Delivery.Purpose.CODE, "created_at": timezone.now()}
+        Delivery.objects.bulk_create(Delivery(address=f"+1500555{n:04}0", **earlier) for n in range(count))
+
+    last, refused = (post.submit(who, "phone", number=NUMBER) for who in ("lead", "owner"))
+    post.deliver()
+
+    assert (last.status_code, refused.status_code, len(twilio.received)) == (200, 429, 1)
+    assert "Too many codes" in refused.text
+    desk.skip(days=1, seconds=1)
+    assert post.submit("owner", "phone", number=NUMBER).status_code == 200
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(("locked", "codes"), [(True, 1), (False, 2)], ids=["locked", "control"])
+def test_two_people_cannot_both_have_the_last_code(desk, post, twilio, monkeypatch, locked, codes):
+    post.use("sms", twilio)
+    counted, queue = threading.Barrier(2), Reach.queue
+
+    def queue_together(*args, **kwargs):
+        with suppress(threading.BrokenBarrierError):
+            counted.wait(0.7 if locked else 20)
+        return queue(*args, **kwargs)
+
+    def ask(person):
+        with suppress(TooMany):
+            phones.send_code(person, NUMBER, timezone.now())
+
+    monkeypatch.setattr(phones, "MOST_CODES_PER_TENANT", 1)
+    monkeypatch.setattr(Reach, "queue", queue_together)
+    if not locked:
+        monkeypatch.setattr(phones, "lock_for", lambda topic, tenant_id: None)
+
+    race(*(partial(ask, desk.person(who)) for who in ("lead", "owner")))
+
+    assert Delivery.objects.count() == codes
 
 
 def test_a_test_goes_to_each_channel_and_is_limited(desk, post, mail, slack):

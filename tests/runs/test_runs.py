@@ -224,11 +224,30 @@ def test_a_run_that_cannot_read_is_given_up_and_the_next_tick_is_missed(desk, de
     assert "waited too long" in Escalation.objects.get(kind="run_failed").summary
 
 
-def test_hand_offs_and_escalations_start_runs_and_never_loop(desk, define):
-    def hands_to(name, after):
-        steps = [{"handoff": name, "params": '{"n": 1}', "intent": '"Over to you."'}]
-        return {"triggers": after, "reads": {}, "signals": ONCE, "playbook": [{"signal": "asked", "steps": steps}]}
+def hands_to(name, after):
+    steps = [{"handoff": name, "params": '{"n": 1}', "intent": '"Over to you."'}]
+    return {"triggers": after, "reads": {}, "signals": ONCE, "playbook": [{"signal": "asked", "steps": steps}]}
 
+
+def test_a_chain_ends_at_its_fifth_run(desk, define):
+    names = ["watcher", "second", "third", "fourth", "fifth", "sixth"]
+    relays = [
+        WATCHER | {"name": name} | hands_to(after, [{"handoff": [before]}])
+        for before, name, after in zip(names, names[1:], [*names[2:], "watcher"], strict=False)
+    ]
+    medic = WATCHER | {"name": "medic", "triggers": [{"escalation": ["E2"]}]}
+    define(*relays, medic, **hands_to("second", [{"request": "leads"}, {"handoff": ["sixth"]}]))
+
+    run_now(desk, "watcher")
+    desk.wait(minutes=1)
+
+    runs = list(Run.objects.order_by("created_at"))
+    assert [run.agent.name for run in runs] == names[:5]
+    assert "fifth → sixth would loop, or be too long a chain" in runs[-1].problems[0]
+    assert Escalation.objects.get(key="fifth").level == "E2"  # which would start the medic, in a shorter chain
+
+
+def test_hand_offs_and_escalations_start_runs_and_never_loop(desk, define):
     helper = WATCHER | {"name": "helper"} | hands_to("watcher", [{"handoff": ["watcher"]}])
     medic = WATCHER | {"name": "medic", "triggers": [{"escalation": ["E2"]}], "reads": {"x": "shop:/{trigger.data.no}"}}
     medic |= {"signals": ONCE, "playbook": [{"signal": "asked", "steps": [tagging(order='"order-1"')]}]}

@@ -180,3 +180,22 @@ def test_a_quota_counts_each_turn_and_a_pause_asks_nothing(desk, model, ask):
     assert isinstance(ask(looking(desk.shop.add_order())), Thought)
     assert "quota of calls to brain" in ask().reason
     assert len(model.calls) == 2
+
+
+@pytest.mark.parametrize("over", [0, 1])
+def test_a_tools_result_of_over_50_000_characters_is_withheld(desk, model, ask, over):
+    def told(note):
+        desk.shop.orders[order]["note"] = note
+        thought = ask(looking(order), {"proposals": []})
+        return thought, model.calls[-1].json["messages"][-1]["content"]
+
+    order = desk.shop.add_order()
+    room = 50_000 - len(told("")[1])
+
+    thought, result = told("é" * (room + over))
+
+    if over:
+        assert json.loads(result) == {"error": "The records are longer than 50,000 characters. Ask for less."}
+        assert thought.reads[0]["error"].startswith("The records are longer")
+    else:
+        assert (len(result), "error" in thought.reads[0]) == (50_000, False)
