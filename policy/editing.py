@@ -35,7 +35,7 @@ def edit(person: Person, change: Callable[[dict[str, Any]], None], *, now: datet
         if lost := [each.name for each in left_out(tenant, before) if each.name not in document["connections"]]:
             raise BadFile([Mistake((), UNREADABLE.format(name=name)) for name in lost], document)
         _clear_moved_secrets(before, document)
-        after = reading.parse(document)
+        after = reading.parse(document, before)
         if mistakes := list(overreach(person, before, after)):
             raise BadFile(mistakes, document)
         if changes := diff(before.outline(), after.outline()):

@@ -26,7 +26,7 @@ class Mistake(NamedTuple):
 
 def _label(entry: Any) -> str:
     names = (entry.get(key) for key in ("id", "email", "name")) if isinstance(entry, dict) else ()
-    return next((f" ({name})" for name in names if isinstance(name, str)), "")
+    return next((f" ({name})" for name in names if isinstance(name, str) and name.isprintable()), "")
 
 
 class BadFile(Exception):

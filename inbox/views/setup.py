@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.text import capfirst
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
@@ -16,6 +17,7 @@ from inbox.accounts import freshness
 from inbox.accounts.sign_in import PASSWORD_HELP
 from org import first_owner
 from org.models import Login, Tenant
+from policy.tenant_file.name_checks import control_in
 
 
 def _new_password(label: str, help_text: str = "") -> forms.CharField:
@@ -23,10 +25,17 @@ def _new_password(label: str, help_text: str = "") -> forms.CharField:
     return forms.CharField(label=label, help_text=help_text, strip=False, widget=widget)
 
 
+def _name(label: str, autocomplete: str) -> forms.CharField:
+    def check(name: str) -> None:
+        if problem := control_in(name):
+            raise forms.ValidationError(f"{capfirst(problem)}.")
+
+    widget = forms.TextInput({"autocomplete": autocomplete})
+    return forms.CharField(label=label, max_length=200, validators=[check], widget=widget)
+
+
 class SetupForm(forms.Form):
-    organisation = forms.CharField(
-        label="Organisation name", max_length=200, widget=forms.TextInput({"autocomplete": "organization"})
-    )
+    organisation = _name("Organisation name", "organization")
     slug = forms.RegexField(
         r"\A[a-z0-9]+(-[a-z0-9]+)*\Z",
         max_length=63,
@@ -37,7 +46,7 @@ class SetupForm(forms.Form):
     )
     timezone = forms.ChoiceField(label="Time zone", choices=choices.time_zones, initial="UTC")
     currency = forms.ChoiceField(choices=choices.currencies, initial="USD")
-    name = forms.CharField(label="Your name", max_length=200, widget=forms.TextInput({"autocomplete": "name"}))
+    name = _name("Your name", "name")
     email = forms.EmailField(max_length=254, widget=forms.EmailInput({"autocomplete": "username"}))
     password = _new_password("Password", PASSWORD_HELP)
     password_again = _new_password("Password again")

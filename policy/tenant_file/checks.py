@@ -11,13 +11,16 @@ from policy.linting import lint
 from policy.mistakes import Mistake, Place, unknown
 from policy.tenant_file.action_checks import action_mistakes
 from policy.tenant_file.gate_checks import gate_mistakes
+from policy.tenant_file.name_checks import name_mistakes
 from policy.tenant_file.notification_checks import notification_mistakes
 from policy.tenant_file.routine_checks import routine_mistakes
 from policy.tenant_file.rule_checks import condition_mistakes, glob_mistakes, rule_mistakes
 from policy.tenant_file.schema import TenantFile
 
 
-def mistakes_in(file: TenantFile) -> Iterator[Mistake]:
+def mistakes_in(file: TenantFile, stored: TenantFile | None = None) -> Iterator[Mistake]:
+    """`stored` is the set-up that `file` is an edit of."""
+    yield from name_mistakes(file, stored)
     yield from _repeats("people", "email", (person.email for person in file.people))
     yield from _repeats("agents", "name", (agent.name for agent in file.agents))
     yield from _repeats("rules", "id", (rule.id for rule in file.rules))

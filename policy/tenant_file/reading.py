@@ -30,12 +30,12 @@ def read(path: Path, environment: Mapping[str, str]) -> TenantFile:
     return parse(document)
 
 
-def parse(document: Any) -> TenantFile:
+def parse(document: Any, stored: TenantFile | None = None) -> TenantFile:
     if isinstance(document, dict) and "packs" in document:
         own = {name: section for name, section in document.items() if name != "packs"}
         document = with_packs(own, document["packs"] or {}, _shaped(own))
     file = _shaped(document)
-    if mistakes := list(mistakes_in(file)):
+    if mistakes := list(mistakes_in(file, stored)):
         raise BadFile(mistakes, document)
     return file
 

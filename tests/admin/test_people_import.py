@@ -280,9 +280,11 @@ def test_the_download_runs_no_formula_and_imports_back_unchanged(desk, admin):
     desk.apply(
         people=[
             {"email": "+a@acme.test", "name": "=1+1", "groups": ["-x", "a; b", "c, d"], "team": "@home"},
-            {"email": "b@acme.test", "name": 'Mi\u200cna  "M"\nLee', "manager": "+a@acme.test", "timezone": "EST"},
+            {"email": "b@acme.test", "name": "Mina", "manager": "+a@acme.test", "timezone": "EST"},
         ]
     )
+    # As an earlier version could store it.
+    desk.tenant.people.filter(email="b@acme.test").update(name='Mi\u200cna  "M"\nLee')
     content = admin.client.get("/admin/people.csv").content
 
     rows = list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))

@@ -72,6 +72,7 @@ def test_a_made_up_link_creates_nothing(client, db, key):
         ("timezone", "Mars/Olympus"),
         ("currency", "XAU"),
         ("name", "A\x00da"),
+        ("name", "A\u202eda"),
         ("email", "ada"),
         ("password", "too short"),
         ("password", "password1234"),

@@ -173,7 +173,7 @@ class _Planner:
             for each in people.values()
         )
         after = self.file.model_copy(update={"people": entries})
-        for mistake in chain(mistakes_in(after), overreach(editor, self.file, after)):
+        for mistake in chain(mistakes_in(after, self.file), overreach(editor, self.file, after)):
             blamed = list(_to_blame(mistake, after, outcomes))
             for outcome, names in blamed:
                 self._fault(outcome.row, names, mistake.problem)
