@@ -12,7 +12,7 @@ from decisions.models import Decision, Discrepancy, Dispute, Escalation, Questio
 from decisions.remit import audit_gates, routed_to, turn_of
 from decisions.states import State
 from org.access import Actor, Permission, may
-from org.compiled import Compiled, Given, among
+from org.compiled import Compiled, Given, looked_up
 from org.models import Agent, Person, Role
 from policy import store
 from policy.rulebook import Rulebook
@@ -23,7 +23,9 @@ Kind = Escalation.Kind
 Row = TypeVar("Row", bound=Model)
 
 _agents_own = Compiled(lambda: Decision.objects.filter(id=Given("id"), agent=Given("agent")))
-_persons = ForViewer(lambda person: visible(person).filter(among("id", "ids")).select_related("precheck"))
+_persons = ForViewer(
+    lambda person: Decision.objects.filter(looked_up(visible(person), "id", "ids")).select_related("precheck")
+)
 # What an admin may have to put right, whomever it is about.
 _FAULTS = (
     Kind.UNKNOWN_OUTCOME,

@@ -1,5 +1,7 @@
 """What the database refuses, whatever the code above it does."""
 
+from collections.abc import Iterable
+
 import pgtrigger
 from django.db import models
 from django.db.models import Q
@@ -12,33 +14,32 @@ from decisions.states import CLOSED, NEXT, OPEN, STOPPED, STRIDES, UNCLAIMED, Bl
 MAY_HAVE_A_DUPLICATE = Q(receipt=None, fingerprint__gt="")
 
 DECISION_CONSTRAINTS = [
-    # I6
-    models.CheckConstraint(
-        name="closed_with_its_receipt",
-        condition=Q(state__in=CLOSED, receipt__isnull=False, closed_at__isnull=False)
-        | Q(state__in=OPEN, receipt=None, closed_at=None),
-    ),
-    # I5
-    models.CheckConstraint(
-        name="verified_by_reading", condition=~Q(state=State.VERIFIED) | Q(finding=Finding.VERIFIED)
-    ),
-    models.CheckConstraint(
-        name="unknown_is_never_forgotten",
-        condition=Q(uncertain=False)
-        | ~Q(state__in=(*UNCLAIMED, *STOPPED, State.WITHDRAWN, State.FAILED))
-        | Q(state=State.FAILED, finding=Finding.SAID_NOT_APPLIED),
-    ),
-    models.CheckConstraint(
-        name="open_is_never_forgotten",
-        condition=Q(next_action_at__isnull=False) | Q(state__in=(*CLOSED, State.FAILED_SAFE)),
-    ),
-    models.CheckConstraint(
-        name="erased_only_when_closed", condition=Q(closed_at__isnull=False) | Q(erased_at=None, struck_at=None)
-    ),
     models.UniqueConstraint(name="one_open_duplicate", fields=["fingerprint"], condition=MAY_HAVE_A_DUPLICATE),
     models.UniqueConstraint(name="one_reversal", fields=["parent"], condition=Q(parent__isnull=False, part="")),
 ]
 
+
+def _in(column: str, values: Iterable[str]) -> str:
+    return f"{column} = ANY('{{{','.join(values)}}}')"
+
+
+_IS_CLOSED = _in("NEW.state", CLOSED)
+# Postgres compiles a check constraint anew for each statement, which took a third of an update. It keeps a trigger.
+_UNSOUND = {
+    # I6
+    "a_decision_closes_with_its_receipt": f"""CASE WHEN {_in("NEW.state", OPEN)}
+        THEN num_nonnulls(NEW.receipt_id, NEW.closed_at) > 0
+        ELSE num_nulls(NEW.receipt_id, NEW.closed_at) > 0 OR NOT {_IS_CLOSED} END""",
+    # I5
+    "only_a_read_back_verifies": f"NEW.state = '{State.VERIFIED}' AND NEW.finding <> '{Finding.VERIFIED}'",
+    "the_unknown_is_never_forgotten": f"""NEW.uncertain AND (
+        {_in("NEW.state", (*UNCLAIMED, *STOPPED, State.WITHDRAWN))}
+        OR NEW.state = '{State.FAILED}' AND NEW.finding <> '{Finding.SAID_NOT_APPLIED}')""",
+    "an_open_decision_is_always_due": (
+        f"NEW.next_action_at IS NULL AND NEW.closed_at IS NULL AND NEW.state <> '{State.FAILED_SAFE}'"
+    ),
+    "only_a_closed_decision_is_erased": "NEW.closed_at IS NULL AND num_nonnulls(NEW.erased_at, NEW.struck_at) > 0",
+}
 _STEPS = [(source, target) for source in NEXT for target in sorted(NEXT[source])]
 _MOVES = ", ".join(f"'{source}>{target}'" for source, target in (*_STEPS, *sorted(STRIDES)))
 _RANK = "array_position(ARRAY['', 'AUTONOMOUS', 'PROPOSE_CONFIRM', 'HUMAN_ONLY', 'DENY'], {}.policy_class::text)"
@@ -49,7 +50,7 @@ _ONLY_IN_DOUBT = f"""'{Block.RESTORED}' = ANY(OLD.blocked_by) AND NOT EXISTS (
 
 def _refusal(name: str, operation: pgtrigger.Operation, **refusals: str) -> pgtrigger.Trigger:
     checks = "".join(
-        f"IF {condition} THEN RAISE EXCEPTION '{problem.replace('_', ' ')}' USING ERRCODE = 'check_violation'; "
+        f"IF ({condition}) THEN RAISE EXCEPTION '{problem.replace('_', ' ')}' USING ERRCODE = 'check_violation'; "
         "END IF;\n"
         for problem, condition in refusals.items()
     )
@@ -62,7 +63,7 @@ _MENTION = """
     RETURN NULL;"""
 
 DECISION_TRIGGERS = [
-    _refusal("starts", pgtrigger.Insert, a_decision_starts_as_proposed="NEW.state <> 'proposed'"),
+    _refusal("starts", pgtrigger.Insert, a_decision_starts_as_proposed="NEW.state <> 'proposed'", **_UNSOUND),
     _refusal(
         "moves",
         pgtrigger.Update,
@@ -71,6 +72,7 @@ DECISION_TRIGGERS = [
         the_class_may_only_rise=f"{_RANK.format('NEW')} < {_RANK.format('OLD')}",
         a_receipt_is_sealed_once="OLD.receipt_id <> NEW.receipt_id",
         an_unknown_attempt_stays_unknown=f"OLD.uncertain AND NOT NEW.uncertain AND NOT ({_ONLY_IN_DOUBT})",
+        **_UNSOUND,
     ),
     pgtrigger.Trigger(
         name="mentions",

@@ -9,12 +9,12 @@ from decisions import stopgaps
 from decisions.batch import Batch
 from decisions.models import Decision
 from decisions.states import AT_GATE, State
-from org.compiled import Compiled, among
+from org.compiled import Compiled, among, looked_up
 
 
 @Compiled
 def _named() -> QuerySet[Decision]:
-    named = Decision.objects.filter(among("tenant", "tenants"), among("id", "ids"))
+    named = Decision.objects.filter(looked_up(Decision.objects.filter(among("tenant", "tenants")), "id", "ids"))
     return named.only("agent", "state", "finding", "action", "overruled_at")
 
 

@@ -13,7 +13,8 @@ from django.contrib.postgres.expressions import ArraySubquery
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.utils import CursorWrapper
-from django.db.models import Expression, F, Field, Func, IntegerField, Lookup, QuerySet
+from django.db.models import Expression, F, Field, Func, IntegerField, Lookup, QuerySet, Subquery
+from django.db.models.expressions import RawSQL
 from django.db.models.query import get_related_populators
 from urllib3.util import wait_for_read
 
@@ -26,7 +27,18 @@ _TIMESTAMP = psycopg.postgres.types["timestamptz"].oid
 # Django's own is in Python, so that it can set a zone. The connection's is already UTC.
 _read_timestamp: Any = psycopg.adapters.get_loader(_TIMESTAMP, psycopg.pq.Format.TEXT)
 
+_BY_KEY = {"plan_cache_mode": "force_generic_plan", "enable_seqscan": "off", "jit": "off"}
+FROM_NOW_BY_KEY = ", ".join(f"set_config('{name}', '{value}', true)" for name, value in _BY_KEY.items())
+
 Row = TypeVar("Row")
+
+
+def by_key() -> None:
+    """For the rest of a transaction that only looks rows up by their keys.
+
+    Its plans are then made once, and hold however far Postgres's idea of a table's size lags behind a burst.
+    """
+    fetch(f"SELECT {FROM_NOW_BY_KEY}", [])
 
 
 def preparing_cursor(kind: type[psycopg.Cursor[Any]] = psycopg.Cursor) -> CursorWrapper:
@@ -73,7 +85,7 @@ class _Kept:
             self.connection.execute("DISCARD PLANS", prepare=False)
 
 
-def _fetch(sql: str, params: list[Any]) -> list[Any]:
+def fetch(sql: str, params: list[Any]) -> list[Any]:
     """A cursor that is given the very same text again keeps its loaders, which take longer to set up than to use."""
     database = _ready_database()
     cursors = database.kept.cursors
@@ -127,6 +139,18 @@ def among_few(field: str, values: QuerySet[Any, Any]) -> Lookup:
     return _Among(F(field), ArraySubquery(values))
 
 
+def looked_up(rows: QuerySet[Any, Any], field: str, name: str) -> Lookup:
+    """As `among`, for those of a tenant's or agent's `rows`, among which the field is unique.
+
+    Postgres expects no rows of a new tenant or agent, and so would read all of theirs to find a few.
+    """
+    kind = rows.model._meta.get_field(field).cast_db_type(connections[DEFAULT_DB_ALIAS]).partition("(")[0]
+    one = Subquery(rows.filter(**{field: RawSQL("wanted.one", [])}).values("pk"))
+    # The inner SELECT hides how many are wanted, or Postgres would plan afresh each time that they are few.
+    template, joiner = f"ARRAY(SELECT %(expressions)s::{kind}[])) wanted (one))", " FROM unnest((SELECT "
+    return _Among(F("pk"), Func(one, Given(name), template=template, arg_joiner=joiner, output_field=Field()))
+
+
 def counted(rows: QuerySet[Any, Any]) -> QuerySet[Any, tuple[int]]:
     """As `count()`, for a query that is not sliced, but not yet run."""
     return rows.order_by().values_list(Func(template="count(*)", output_field=IntegerField()))
@@ -152,7 +176,7 @@ class Compiled(Generic[Row]):
                     sql, params = sql.replace(any_of, f"IN (${place + 1}{more})"), params + others
                 else:
                     params[place] = as_array(several)
-        return make(_fetch(sql, params))
+        return make(fetch(sql, params))
 
     @cached_property
     def _plan(self) -> tuple[str, list[str], Callable[[list[Any]], list[Any]]] | None:

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from uuid import UUID, uuid4
 
 from django.db import transaction
-from psycopg import ClientCursor
 
-from org.compiled import as_array, preparing_cursor
+from org.compiled import FROM_NOW_BY_KEY, as_array, fetch, preparing_cursor
 from org.models import Tenant
 from policy.actions import Action
 from policy.controls import Controls
@@ -21,6 +20,9 @@ from policy.notifications import Notifications
 from policy.routines.definitions import Routine
 from policy.rulebook import Rulebook
 from policy.rules import Ruleset
+
+# The function takes the locks and only then reads, so that it sees a change that it had to wait for.
+_HOLD = f"SELECT id, revision, stamp, {FROM_NOW_BY_KEY} FROM policy_hold($1, $2)"
 
 
 def current(tenant: Tenant) -> Rulebook:
@@ -37,15 +39,10 @@ def in_force(tenant: Tenant) -> InForce:
 
 
 def hold_current(tenant_ids: Iterable[UUID]) -> dict[UUID, InForce]:
-    """What is in force. Nothing else can come into force until this transaction ends."""
+    """What is in force. Nothing else can come into force until this transaction ends, which goes on `by_key`."""
     ids = sorted(set(tenant_ids))
-    with preparing_cursor(ClientCursor) as cursor:
-        # Two statements in one trip, so that the second sees a change that the first had to wait for.
-        locks = "".join(f"SELECT pg_advisory_xact_lock_shared({lock_key(each)});" for each in ids)
-        cursor.execute(locks + "SELECT id, revision, stamp FROM org_tenant WHERE id = ANY(%s::uuid[])", [as_array(ids)])
-        while cursor.nextset():
-            pass
-        return {row[0]: _in_force(*row) for row in cursor.fetchall()}
+    rows = fetch(_HOLD, [as_array(ids), f"{{{','.join(str(lock_key(each)) for each in ids)}}}"])
+    return {row[0]: _in_force(*row[:3]) for row in rows}
 
 
 @lru_cache(maxsize=1_024)

@@ -9,6 +9,7 @@ from django.db import connection, transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Coalesce
 
+from org.compiled import by_key
 from receipts import bulk
 from receipts.models import Bookmark, ChainHead, Receipt, Term
 
@@ -38,6 +39,7 @@ def catch_up(tenant_id: UUID, read: Reader) -> int:
     if not head or Bookmark.objects.filter(tenant_id=tenant_id, seq__gte=head).exists():
         return 0
     with transaction.atomic():
+        by_key()
         mark = lock(tenant_id)
         last = max(min(mark.seq + PAGE, head), mark.seq)
         receipts = list(Receipt.objects.filter(tenant_id=tenant_id, seq__gt=mark.seq, seq__lte=last))

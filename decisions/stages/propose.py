@@ -16,13 +16,13 @@ from decisions.models import Decision, ProposalKey
 from decisions.overload import Load
 from decisions.refusals import KeyReused, Refusal
 from decisions.sharing import Shared
-from org.compiled import Compiled, Given, among
+from org.compiled import Compiled, Given, among, looked_up
 from org.models import Agent
 from policy import store
 from receipts.canonical import digest
 
 RACES_ALLOWED = 5
-_KEYS = ProposalKey.objects.filter(among("key", "keys"), agent=Given("agent"))
+_KEYS = ProposalKey.objects.filter(looked_up(ProposalKey.objects.filter(agent=Given("agent")), "key", "keys"))
 _DUPLICATES = Decision.objects.filter(among("fingerprint", "fingerprints"), MAY_HAVE_A_DUPLICATE)
 _used_keys, _still_open = Compiled(lambda: _KEYS.select_related("decision")), Compiled(_DUPLICATES.all)
 # Nearly every proposal is new, and this says so in one narrow statement.

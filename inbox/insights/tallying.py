@@ -21,7 +21,7 @@ from inbox.insights import durations, gathering, index, marking, timing
 from inbox.insights.story import Story
 from inbox.models import Measured, Tally, TallyPlace
 from inbox.notifications import following
-from org.compiled import Compiled, among
+from org.compiled import Compiled, among, by_key
 from receipts import bulk
 
 log = logging.getLogger(__name__)
@@ -57,6 +57,7 @@ def _read_a_page() -> bool:
         place = TallyPlace.objects.first() or TallyPlace()
         gaps = place.gaps
         if event_ids := following.advance(place, timezone.now()):
+            by_key()
             _recount(gathering.concerned_by(event_ids))
         if event_ids or gaps != place.gaps:
             place.save()

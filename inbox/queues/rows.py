@@ -15,7 +15,7 @@ from inbox.display import times
 from inbox.display.wording import Tone
 from inbox.queues import reading
 from inbox.summaries import COLUMNS, Summary, slim, summarize
-from org.compiled import Compiled, Given, among
+from org.compiled import Compiled, Given, looked_up
 from org.models import Person
 from policy import store
 from policy.time_budget import Status
@@ -49,7 +49,7 @@ class Row:
 def _waiting() -> QuerySet[Decision]:
     given = Response.objects.filter(decision=OuterRef("pk"), kind=Response.Kind.APPROVE, voided_at=None)
     approvals = Subquery(given.values(count=Func("id", function="count")), output_field=IntegerField())
-    found = slim(Decision.objects.filter(among("id", "ids"), tenant=Given("tenant")))
+    found = slim(Decision.objects.filter(looked_up(Decision.objects.filter(tenant=Given("tenant")), "id", "ids")))
     return found.annotate(approvals=approvals).only(*COLUMNS, *MARKED_BY, *ROUTED_BY)
 
 

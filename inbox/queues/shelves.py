@@ -11,7 +11,7 @@ from decisions.for_viewer import ForViewer
 from decisions.models import Decision
 from decisions.states import State
 from inbox.summaries import Summary, slim, summarize
-from org.compiled import Compiled, Given, among, counted
+from org.compiled import Compiled, Given, counted, looked_up
 from org.models import Person
 from policy.masks import masked_text
 
@@ -61,7 +61,9 @@ SHELVES = (HELD, QUESTIONS, SPOT_CHECKS, TAKEN_OVER)
 
 _firsts = ForViewer(lambda person, shelf: shelf.rows(person)[:MOST_SHOWN])
 _total = ForViewer(lambda person, shelf: counted(shelf.rows(person)))
-_slim = Compiled(lambda: slim(Decision.objects.filter(among("id", "ids"), tenant=Given("tenant"))))
+_slim = Compiled(
+    lambda: slim(Decision.objects.filter(looked_up(Decision.objects.filter(tenant=Given("tenant")), "id", "ids")))
+)
 
 
 def stocked(person: Person) -> list[Stocked]:

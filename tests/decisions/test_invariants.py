@@ -57,13 +57,13 @@ def test_i5_nothing_is_verified_without_a_read_back(desk):
     desk.answer(decision)
     receipt = desk.propose("nothing", {}).receipt
 
-    refused("verified_by_reading", update(decision, state="verified", receipt=receipt, closed_at=timezone.now()))
+    refused("only a read back verifies", update(decision, state="verified", receipt=receipt, closed_at=timezone.now()))
 
 
 def test_i6_nothing_closes_without_a_receipt_and_history_cannot_be_changed(desk):
     _, decision = desk.refund()
 
-    refused("closed_with_its_receipt", update(decision, state="rejected", closed_at=timezone.now()))
+    refused("closes with its receipt", update(decision, state="rejected", closed_at=timezone.now()))
     refused("Cannot update", lambda: Event.objects.update(note="rewritten"))
     refused("Cannot update", lambda: Precheck.objects.update(verdict="EXECUTE"))
     refused("Cannot update or delete", Snapshot.objects.all().delete)
@@ -73,7 +73,17 @@ def test_a_move_outside_the_state_table_is_refused(desk):
     _, decision = desk.refund()
 
     refused("illegal transition", update(decision, state="executing"))
-    refused("open_is_never_forgotten", update(decision, next_action_at=None))
+    refused("always due", update(decision, next_action_at=None))
+
+
+def test_an_open_decision_has_no_mark_of_a_closed_one(desk):
+    _, decision = desk.refund()
+    receipt = desk.propose("nothing", {}).receipt
+
+    refused("closes with its receipt", update(decision, closed_at=timezone.now()))
+    refused("closes with its receipt", update(decision, receipt=receipt))
+    refused("only a closed decision is erased", update(decision, erased_at=timezone.now()))
+    refused("only a closed decision is erased", update(decision, struck_at=timezone.now()))
 
 
 def test_an_unknown_outcome_cannot_return_to_its_gate(desk):
@@ -81,7 +91,7 @@ def test_an_unknown_outcome_cannot_return_to_its_gate(desk):
     desk.answer(decision)
     desk.wait(minutes=2, steps=4)
 
-    refused("unknown_is_never_forgotten", update(decision, state="awaiting_human", next_action_at=timezone.now()))
+    refused("unknown is never forgotten", update(decision, state="awaiting_human", next_action_at=timezone.now()))
     refused("stays unknown", update(decision, uncertain=False))
 
 
