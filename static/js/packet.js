@@ -73,6 +73,17 @@ function stayInPlace(panel) {
   if (window.scrollY) window.scrollBy(0, currentPanel().querySelector("article").getBoundingClientRect().top - kept.top);
 }
 
+// The link alone would add a step to the history, and leave the buttons live as they arrive.
+document.addEventListener("click", (event) => {
+  const bar = event.target.closest(".to-answers");
+  if (!bar) return;
+  event.preventDefault();
+  const answers = document.querySelector(bar.hash);
+  answers.focus({ preventScroll: true });
+  answers.scrollIntoView();
+  armAll();
+});
+
 let finger;
 document.addEventListener("click", (event) => (finger = event.detail ? event.clientY : undefined), true);
 
