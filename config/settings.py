@@ -142,6 +142,9 @@ TEMPLATES: list[dict[str, Any]] = [
 # /connect hands these out.
 SAYSO_SDK, SAYSO_EXAMPLES = _shipped("sdk"), _shipped("examples")
 
+# The API's list asks the search index, which is in a package that it may not import.
+LIST_FOR_A_PERSON = "inbox.insights.listing.newest"
+
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_shipped("static")]
 WHITENOISE_USE_FINDERS = True

@@ -72,14 +72,14 @@ class Search(forms.Form):
         if self.counted:
             end = totals.first_id_after(self.period.days)
             than = min(than or end, end)
-        return index.newest(self._person.tenant_id, self._matches(), self._indexed(), than, count)
+        return index.newest(self._person, self._matches(), self._indexed(), than, count)
 
     def _indexed(self) -> Q:
         given = self.cleaned_data
         facets = [index.mark(name, given[name]) for name in ("state", "action", "agent", "standing") if given[name]]
         words = Q(*map(self._indexed_word, given["q"].split()[:MOST_WORDS]))
         filtered = Q(marks__contains=facets) if facets else Q()
-        return words & filtered & self._counted() & index.within_reach(self._person)
+        return words & filtered & self._counted()
 
     def _indexed_word(self, word: str) -> Q:
         actions, agents = self._named_by(word)

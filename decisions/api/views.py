@@ -3,9 +3,11 @@ from contextlib import contextmanager
 from typing import Any
 from uuid import UUID, uuid4
 
+from django.conf import settings
 from django.db.models import Q
 from django.http import HttpResponse
 from django.utils import timezone
+from django.utils.module_loading import import_string
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 
@@ -113,7 +115,8 @@ class Decisions(Route):
             rows = rows.filter(id__lt=wanted.cursor)
         person = self.actor if isinstance(self.actor, Person) else None
         rows = rows.prefetch_related("precheck") if person else rows.defer("verification")
-        found = list(rows.defer("supplied", "observed").order_by("-id")[: wanted.limit + 1])
+        rows, count = rows.defer("supplied", "observed").order_by("-id"), wanted.limit + 1
+        found = import_string(settings.LIST_FOR_A_PERSON)(person, rows, wanted, count) if person else list(rows[:count])
         page = found[: wanted.limit]
         results = list(map(as_json, page))
         if person:

@@ -19,7 +19,7 @@ COLUMNS = (
     *("id", "tenant_id", "tenant__timezone", "agent__name", "created_at", "closed_at", "parent_id", "request_id"),
     *("action", "action_version_id", "target", "case", "intent", "editors", "gate", "timeouts", "quorum"),
     *("state", "policy_class", "asked", "uncertain", "finding", "outcome", "safe_at", "scores", "review"),
-    *("label__raw", "label__value", "erased_at", "assignee", "spot_check__gate"),
+    *("label__raw", "label__value", "erased_at", "assignee", "personal", "spot_check__gate"),
 )
 Row = namedtuple("Row", COLUMNS)  # type: ignore[misc]
 

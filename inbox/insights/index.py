@@ -10,10 +10,11 @@ from django.db.models.functions import Greatest
 
 from decisions import access, remit
 from decisions.absence import covered_by
-from decisions.models import Decision, Event
+from decisions.models import Decision, Escalation, Event
 from inbox.insights.story import Story
 from inbox.models import Measured, TallyPlace
-from org.models import Person
+from org.access import Permission, may
+from org.models import Person, Role
 from policy import store
 from receipts.terms import key_of
 
@@ -23,8 +24,8 @@ READ_DIRECTLY = 1_000
 NEAR = 10_000
 _OUT_OF_ORDER = timedelta(seconds=5)  # by how much ids and events may disagree
 _WORDS = re.compile(r"[^\W_]+").findall
-_DRAWN, _FLAGGED = "is:drawn", "is:flagged"
-_LAST_ID = UUID(int=2**128 - 1)
+_DRAWN, _FLAGGED, _OVERSEEN = "is:drawn", "is:flagged", "is:overseen"
+LAST_ID = UUID(int=2**128 - 1)
 
 
 def keys_of(text: str) -> list[int]:
@@ -40,9 +41,9 @@ def having(text: str, actions: Iterable[str]) -> Q:
     return Q(*((test, _unforeseen(keys)) for test, keys in tests.items() if keys), _connector=Q.OR) or Q(pk=None)
 
 
-def _unforeseen(keys: list[int]) -> Func:
+def _unforeseen(keys: list[int] | list[str], kind: str = "bigint") -> Func:
     """Hidden from the planner, which would expect common words to meet often, and so read the whole table."""
-    return Func(Value(keys), template="(SELECT %(expressions)s::bigint[])")
+    return Func(Value(keys), template=f"(SELECT %(expressions)s::{kind}[])")
 
 
 def words_of(story: Story) -> list[int]:
@@ -71,19 +72,41 @@ def facets_of(story: Story) -> Iterator[str]:
         yield _DRAWN
     if "security.flagged" in story.kinds:
         yield _FLAGGED
+    # The index can't look for a mark's absence, so it is those that an admin may well see that have one.
+    is_kept_to_its_gate = decision.personal and decision.closed_at and not (decision.assignee or decision.timeouts)
+    yield mark("personal", decision.gate) if is_kept_to_its_gate else _OVERSEEN
 
 
 def within_reach(person: Person) -> Q:
-    """All that `access.visible` may give them, and some more. It spares a quiet queue's reviewer a walk of the rest."""
-    if access.counts_everything(person):
+    """With `escalated_to`, all that `access.visible` may give them, and some more. It spares a walk of the rest."""
+    if may(person, Permission.SEE_EVERY_DECISION):
         return Q()
-    book = store.current(person.tenant)
-    queues = [remit.routed_in_own_right(each, book) for each in (person, *covered_by(person))]
-    adjudicated = Q(gate__in=[name for name, gate in book.gates.items() if gate.adjudicator == person.email])
+    book, reviewers = store.current(person.tenant), (person, *covered_by(person))
+    if any(each.has_role(Role.OWNER) for each in reviewers):
+        return Q()
+    adjudicated = [name for name, gate in book.gates.items() if gate.adjudicator == person.email]
     audits = any(gate.kind == "G6" and set(gate.first_groups) & set(person.groups) for gate in book.gates.values())
     duties = {_DRAWN: audits, _FLAGGED: person.email == book.security_contact}
-    singled_out = [Q(marks__contains=[mark]) for mark, is_theirs in duties.items() if is_theirs]
-    return Q(*queues, adjudicated, *singled_out, Q(words__contains=[_assigned_to(person.email)]), _connector=Q.OR)
+    singled_out = [duty for duty, is_theirs in duties.items() if is_theirs]
+    if may(person, Permission.OVERSEE):
+        own = [name for name, gate in book.gates.items() if any(remit.turn_of(each, gate) == 0 for each in reviewers)]
+        # One test, which the index makes together with the search's. After an OR, each match would be read.
+        marks = [_OVERSEEN, *singled_out, *(mark("personal", name) for name in (*own, *adjudicated))]
+        return Q(marks__overlap=_unforeseen(marks, "text"))
+    return Q(
+        *(remit.routed_in_own_right(each, book) for each in reviewers),
+        *(Q(marks__contains=[duty]) for duty in singled_out),
+        Q(gate__in=adjudicated),
+        Q(words__contains=[_assigned_to(person.email)]),
+        _connector=Q.OR,
+    )
+
+
+def escalated_to(person: Person) -> QuerySet[Escalation]:
+    """An item can be raised with no event, as by a check of the provider, and then the marks know nothing of it."""
+    faults = access._FAULTS if may(person, Permission.OVERSEE) else ()
+    items = Escalation.objects.filter(tenant=person.tenant_id, decision__isnull=False)
+    return items.filter(Q(kind__in=faults) | Q(addressee=person.email))
 
 
 def first_id_at(moment: datetime) -> UUID:
@@ -91,22 +114,36 @@ def first_id_at(moment: datetime) -> UUID:
     return UUID(int=int(moment.timestamp() * 1_000) << 80)
 
 
-def newest(tenant_id: UUID, wanted: QuerySet[Decision], indexed: Q, before: UUID | None, count: int) -> list[Decision]:
-    """`wanted` decides, newest first. `indexed` is the same search on `Measured`, and only says where to look."""
-    before = before or _LAST_ID
-    edge = _nth_newest(Decision.objects.filter(tenant=tenant_id, id__lt=before), READ_DIRECTLY) if indexed else None
+def newest(person: Person, wanted: QuerySet[Decision], search: Q, before: UUID | None, count: int) -> list[Decision]:
+    """`wanted` decides, newest first. `search` is the same on `Measured`, and only says where to look."""
+    before, reach = before or LAST_ID, within_reach(person)
+    indexed = search & reach
+    edge = end_of_newest(person.tenant_id, before) if indexed else None
     if edge is None:
         return list(wanted.filter(id__lt=before)[:count])
     edge = min(edge, _first_uncounted())
     found = list(wanted.filter(id__lt=before, id__gte=edge)[:count])
-    if len(found) < count:
-        far = _nth_newest(Measured.objects.filter(pk__lt=edge), NEAR) or UUID(int=0)
-        theirs = Measured.objects.filter(tenant=tenant_id)
-        # Inside a CASE, so that these rows are read. The index would list a common word's every row, however old.
-        near = theirs.filter(Case(When(indexed, then=True), default=False), pk__lt=edge, pk__gte=far)
-        for stretch in (near, theirs.filter(indexed, pk__lt=far)):
-            found += _among(wanted, stretch, count - len(found)) if len(found) < count else []
-    return found
+    if len(found) == count:
+        return found
+    far = _nth_newest(Measured.objects.filter(pk__lt=edge), NEAR) or UUID(int=0)
+    theirs = Measured.objects.filter(tenant=person.tenant_id, pk__lt=edge)
+    for stretch in (theirs.filter(_row_by_row(indexed), pk__gte=far), theirs.filter(indexed, pk__lt=far)):
+        found += _among(wanted, stretch, count - len(found)) if len(found) < count else []
+    if reach:
+        oldest = found[-1].id if len(found) == count else UUID(int=0)
+        escalated = escalated_to(person).filter(decision__gt=oldest).values("decision")
+        found += _among(wanted, theirs.filter(_row_by_row(search & ~reach), pk__in=escalated), count)
+    return sorted(set(found), key=lambda each: each.id, reverse=True)[:count]
+
+
+def _row_by_row(test: Q) -> Case:
+    """Inside a CASE, so that the rows are read. The index would list a common word's every row, however old."""
+    return Case(When(test, then=True), default=False)
+
+
+def end_of_newest(tenant_id: UUID, before: UUID) -> UUID | None:
+    """Down to where decisions are read without the index. None: to the first."""
+    return _nth_newest(Decision.objects.filter(tenant=tenant_id, id__lt=before), READ_DIRECTLY)
 
 
 def _nth_newest(rows: QuerySet[Decision] | QuerySet[Measured], place: int) -> UUID | None:
@@ -117,7 +154,7 @@ def _first_uncounted() -> UUID:
     counted = TallyPlace.objects.values_list("last_event", flat=True).first() or 0
     openings = Event.objects.filter(id__gt=counted, kind="decision.proposed", source="").order_by("id")
     at = openings.values_list("at", flat=True).first()
-    return first_id_at(at - _OUT_OF_ORDER) if at else _LAST_ID
+    return first_id_at(at - _OUT_OF_ORDER) if at else LAST_ID
 
 
 def _among(wanted: QuerySet[Decision], candidates: QuerySet[Measured], count: int) -> list[Decision]:

@@ -31,7 +31,7 @@ def advance(bookmark: EventPlace, now: datetime) -> list[int]:
     gaps = [Gap(*gap) for gap in bookmark.gaps]
     # Asked before looking, so that whatever had ended by then is seen.
     oldest_running = _number("pg_snapshot_xmin(pg_current_snapshot())") if gaps else 0
-    late = _inside(gaps) if gaps else []
+    late = inside(gaps) if gaps else []
     later = Event.objects.filter(id__gt=bookmark.last_event).order_by("id")
     new = list(later.values_list("id", flat=True)[:MOST_EVENTS])
 
@@ -52,7 +52,7 @@ def _without(gap: Gap, ids: list[int]) -> Iterator[Gap]:
         first = taken + 1
 
 
-def _inside(gaps: list[Gap]) -> list[int]:
+def inside(gaps: list[Gap]) -> list[int]:
     with connection.cursor() as cursor:
         cursor.execute(
             f"SELECT id FROM unnest(%s::bigint[], %s::bigint[]) gap (first, last)"

@@ -13,6 +13,7 @@ from tests.benchmarks.timing import measure
 
 REQUESTS = 20
 PAGE_MS, INSIGHTS_MS = 150, 500
+LISTING = "/api/v1/decisions"
 READ_ALL = ("/activity.csv", "/me/data.json", "sayso erase")  # which is their job, and takes minutes
 
 
@@ -45,6 +46,11 @@ def pages(total):
         "/activity, behind a figure": f"/activity?counted=review:overridden&{year}",
         "/activity, behind one day": lambda: f"/activity?counted=arrived&first={(day := moment().date())}&last={day}",
     }
+    withheld = {
+        "/activity, a word whose matches are all withheld": "/activity?q=release",
+        "/activity, a filter whose matches are all withheld": "/activity?action=order.remind",
+        "/activity, both and a state": "/activity?q=release&action=order.remind&state=verified",
+    }
     insights = {"/insights": "/insights", "/insights, a year": f"/insights?{year}"}
     insights["/insights, a year's table"] = f"/insights/keeping-up?{year}"
     by_reader = {
@@ -53,10 +59,12 @@ def pages(total):
             "/me, an order": lambda: f"/me?q={about_employee()}",
             "/me, a common word": "/me?q=review",
             "/me, no match": "/me?q=nowhere",
+            f"{LISTING}, none to see": LISTING,
         },
         "owner": activity | insights,
-        "lead": activity | insights,
-        "accountant": {"/activity, a queue with nothing in it": "/activity"},
+        "lead": activity | insights | {LISTING: LISTING},
+        "admin": activity | withheld | {LISTING: LISTING, f"{LISTING}, all withheld": f"{LISTING}?action=order.remind"},
+        "accountant": {"/activity, a queue with nothing in it": "/activity", f"{LISTING}, none to see": LISTING},
         "auditor": {
             "/audit": "/audit",
             "/audit, an order": lambda: f"/audit?q=order+{order()}",
@@ -103,7 +111,9 @@ def main():
         if options.everything is not None:
             return everything.report(dict(the_rest(desk, options.everything)))
         for who, name, address in pages(total):
-            timing = measure(desk.browser(who), address, options.requests)
+            reader = desk.browser(who)
+            reader.defaults["HTTP_AUTHORIZATION"] = f"Bearer {desk.token(who)}"
+            timing = measure(reader, address, options.requests)
             target = INSIGHTS_MS if name.startswith("/insights") else PAGE_MS
             missed += timing.p95 >= target
             print(f"{who}, {name}: {timing}" + (f". MISSES {target} ms" if timing.p95 >= target else ""), flush=True)
