@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from fnmatch import fnmatchcase
 from functools import cached_property
+from hashlib import blake2b
 from itertools import islice
 from typing import Any
 from uuid import UUID
@@ -18,6 +19,7 @@ from policy.schemas import limited_steps, validator_for
 
 CLEAN_REVERSAL = 0.3
 MOST_ERRORS = 5
+MOST_REMEMBERED = 2_048
 
 
 def matches(name: str, globs: tuple[str, ...] | list[str]) -> bool:
@@ -77,12 +79,24 @@ class Action:
     def _validator(self) -> Any:
         return validator_for(self.definition.params)
 
+    @cached_property
+    def _found_valid(self) -> set[bytes]:
+        """Hashes of params. A decision's are checked before each read and after it, and neither side can change."""
+        return set()
+
     def param_errors(self, params: Any) -> list[str]:
         try:
+            if (mark := blake2b(repr(params).encode(), digest_size=16).digest()) in self._found_valid:
+                return []
             with limited_steps():
-                return list(islice(self._param_errors(params), MOST_ERRORS))
+                errors = list(islice(self._param_errors(params), MOST_ERRORS))
         except Exception:  # an agent may have written it, and a `$ref` can lead the library anywhere
             return [f"The params schema of {self.name} cannot be applied. An admin must correct it."]
+        if not errors:
+            if len(self._found_valid) >= MOST_REMEMBERED:
+                self._found_valid.clear()
+            self._found_valid.add(mark)
+        return errors
 
     def _param_errors(self, params: Any) -> Iterator[str]:
         for error in self._validator.iter_errors(params):
