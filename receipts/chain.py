@@ -1,7 +1,7 @@
 """Seals receipts onto their tenants' chains."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -20,6 +20,8 @@ from receipts.verifier.format import FORMAT, GENESIS, disclosure_hash, hashed_by
 from receipts.verifier.markers import Personal, conceal
 
 __all__ = ["Entry", "Personal", "begin_sealing", "seal"]
+
+SALT_BYTES = 16
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ def begin_sealing(entries: Sequence[Entry], *, now: datetime) -> Callable[[], li
         raise TransactionManagementError("Seal a receipt in the transaction that makes the change it records.")
     sealed_at = timestamp(now)
     disclosures: list[Disclosure] = []
-    bodies = [(entry, _canonical_body(entry, sealed_at, disclosures)) for entry in entries]
+    salts = _salts()
+    bodies = [(entry, _canonical_body(entry, sealed_at, disclosures, salts)) for entry in entries]
     bulk.insert(disclosures)
     return partial(_chain_up, bodies, now)
 
@@ -60,11 +63,17 @@ def _chain_up(bodies: Sequence[tuple[Entry, bytes]], now: datetime) -> list[Rece
     return receipts
 
 
-def _canonical_body(entry: Entry, sealed_at: str, disclosures: list[Disclosure]) -> bytes:
+def _salts() -> Iterator[str]:
+    """Drawn many at a time, since each draw lets go of the interpreter, and must wait to get it back."""
+    while True:
+        yield from secrets.token_bytes(SALT_BYTES * 64).hex(" ", SALT_BYTES).split()
+
+
+def _canonical_body(entry: Entry, sealed_at: str, disclosures: list[Disclosure], salts: Iterator[str]) -> bytes:
     """Adds to `disclosures` each personal value that it takes out."""
 
     def set_aside(personal: Personal) -> str:
-        salt = secrets.token_hex(16)
+        salt = next(salts)
         hash_ = disclosure_hash(salt, personal.value)
         about = [Disclosure.label(whom) for whom in personal.about]
         disclosures.append(Disclosure(receipt_id=entry.id, hash=hash_, salt=salt, value=personal.value, about=about))
