@@ -26,7 +26,7 @@ def audit() -> None:
 
 @shared_task(name="inbox.tally")
 def tally() -> None:
-    tallying.catch_up(patience_s=3)
+    tallying.follow(patience_s=3)
 
 
 @shared_task(name="inbox.erase")

@@ -1,16 +1,16 @@
 """Loads the stories of many decisions in a few statements. Plain rows, since models would cost most of the time."""
 
-from collections import namedtuple
+from collections import defaultdict, namedtuple
 from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import Count, OuterRef, Subquery
 
 from decisions.models import Decision, Event, Precheck
 from decisions.states import SUCCEEDED, Part
 from inbox.insights.story import Happening, Story
-from inbox.models import Delivery, Notice
+from inbox.models import Delivery, Measured, Notice
 from org.compiled import Compiled, among
 from policy import store
 from policy.definitions import Class
@@ -25,7 +25,10 @@ Row = namedtuple("Row", COLUMNS)  # type: ignore[misc]
 
 _THEIRS = among("decision", "ids")
 _SENT = Delivery.objects.filter(round=OuterRef("round"), state=Delivery.State.SENT).order_by("created_at")
-_concerned = Compiled(lambda: Event.objects.filter(among("id", "ids")).values_list("decision", "decision__parent"))
+_concerned = Compiled(lambda: Event.objects.filter(among("id", "ids")).values_list("decision"))
+_parents = Compiled(lambda: Decision.objects.filter(among("id", "ids")).values_list("id", "parent"))
+_event_counts = Compiled(lambda: Event.objects.filter(_THEIRS).values_list("decision").annotate(Count("id")))
+_measured_with = Compiled(lambda: Measured.objects.filter(_THEIRS).values_list("decision", "events"))
 _decisions = Compiled(lambda: Decision.objects.filter(among("id", "ids")).values_list(*COLUMNS))
 _events = Compiled(lambda: Event.objects.filter(_THEIRS).order_by("id").values_list("decision", *Happening._fields))
 _prechecks = Compiled(
@@ -45,15 +48,23 @@ _told = Compiled(
 )
 
 
-def concerned_by(event_ids: Collection[int]) -> set[UUID]:
-    """What becomes of an undo is news of its parent."""
-    return {each for pair in _concerned(ids=event_ids) for each in pair if each}
+def with_news_in(event_ids: Collection[int]) -> set[UUID]:
+    """Leaves out those that were measured after their latest event. What becomes of an undo is news of its parent."""
+    parents = dict(_parents(ids={key for (key,) in _concerned(ids=event_ids)}))
+    counts = dict(_event_counts(ids=parents))
+    unchanged = {key for key, events in _measured_with(ids=parents) if events == counts[key]}
+    return (parents.keys() - unchanged) | set(filter(None, parents.values()))
 
 
 def stories(ids: Collection[UUID]) -> list[Story]:
-    found = {row.id: Story(row, row.action_version_id and store.version(row.action_version_id)) for row in _rows(ids)}
-    for decision_id, *happening in _events(ids=found):
-        found[decision_id].events.append(Happening(*happening))
+    # Events first, so that a story is never older than its last event.
+    events = defaultdict(list)
+    for decision_id, *happening in _events(ids=ids):
+        events[decision_id].append(Happening(*happening))
+    found = {
+        row.id: Story(row, row.action_version_id and store.version(row.action_version_id), events[row.id])
+        for row in _rows(ids)
+    }
     asked = [key for key, story in found.items() if story.decision.asked]
     granted = [key for key, story in found.items() if _may_be_granted(story)]
     for decision_id, at, result in _prechecks(ids=asked + granted):

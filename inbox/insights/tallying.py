@@ -8,11 +8,12 @@ import logging
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from datetime import date
+from datetime import date, datetime, timedelta
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from decisions.logs import without_message
@@ -27,6 +28,7 @@ from receipts import bulk
 log = logging.getLogger(__name__)
 
 LOCK = (0x5A750, 7)  # two numbers, which keeps it apart from the tenants' locks
+BEHIND_A_RUSH = timedelta(seconds=15)
 LINKED_STAGES = frozenset(timing.STAGES) - {"precheck", "claiming", "sending"}  # the rest are only in /metrics
 _ADD = """
 INSERT INTO {table} (tenant_id, gate, timeouts, monthly, day, mark, count)
@@ -42,11 +44,29 @@ def catch_up(*, patience_s: float) -> None:
         pass
 
 
+def follow(*, patience_s: float) -> None:
+    """As `catch_up`, but it keeps its distance from a rush, in which most decisions will have moved on in a moment."""
+    until = time.monotonic() + patience_s
+    while not _is_close_behind_a_rush() and _read_a_page() and time.monotonic() < until:
+        pass
+
+
 def is_far_behind() -> bool:
     """By more than a minute, as while an old install is filled in."""
-    counted = TallyPlace.objects.values_list("last_event", flat=True).first() or 0
-    at = Event.objects.filter(id__gt=counted).order_by("id").values_list("at", flat=True).first()
+    at = _uncounted().first()
     return at is not None and (timezone.now() - at).total_seconds() > 60
+
+
+def _is_close_behind_a_rush() -> bool:
+    times = _uncounted()
+    if not (at := times.first()) or not timedelta() <= timezone.now() - at < BEHIND_A_RUSH:
+        return False
+    return times[following.MOST_EVENTS :].exists()
+
+
+def _uncounted() -> QuerySet[Event, datetime]:
+    counted = TallyPlace.objects.values_list("last_event", flat=True).first() or 0
+    return Event.objects.filter(id__gt=counted).order_by("id").values_list("at", flat=True)
 
 
 def _read_a_page() -> bool:
@@ -58,7 +78,7 @@ def _read_a_page() -> bool:
         gaps = place.gaps
         if event_ids := following.advance(place, timezone.now()):
             by_key()
-            _recount(gathering.concerned_by(event_ids))
+            _recount(gathering.with_news_in(event_ids))
         if event_ids or gaps != place.gaps:
             place.save()
     return len(event_ids) >= following.MOST_EVENTS
@@ -83,7 +103,7 @@ def _recount(ids: Collection[UUID]) -> None:
         (changed if was else new).append(now)
         weighted += [(now, 1), (was, -1)] if was else [(now, 1)]
     bulk.insert(new)
-    bulk.update(changed, ["gate", "timeouts", "marks", "timings", "words"])
+    bulk.update(changed, ["gate", "timeouts", "events", "marks", "timings", "words"])
     add(weighted)
 
 
@@ -102,6 +122,7 @@ def _measure(story: Story, was: Measured | None) -> Measured:
         gate=was.gate if was and decision.erased_at else decision.gate,
         timeouts=decision.timeouts,
         day=was.day if was else decision.created_at.astimezone(zone).date(),
+        events=len(story.events),
         marks=marks,
         timings=timings,
         words=[] if decision.erased_at else index.words_of(story),

@@ -34,6 +34,7 @@ class Measured(Scoped):
         Decision, models.DO_NOTHING, primary_key=True, related_name="measured", db_constraint=False
     )
     marks = ArrayField(models.TextField(db_collation="C"))
+    events = models.PositiveIntegerField(db_default=0, default=0)  # how many it had when it was measured
     timings = models.JSONField()  # milliseconds, by stage
     words = ArrayField(models.BigIntegerField())  # hashed, for /activity's search. Erased with the decision's values
 
