@@ -28,7 +28,7 @@ app.conf.update(
     worker_cancel_long_running_tasks_on_connection_loss=True,
     worker_enable_remote_control=False,
     imports=["config.ticking"],
-    beat_scheduler="celery.beat:Scheduler",
+    beat_scheduler="config.scheduling:Scheduler",
     beat_schedule={
         "tick": {"task": "config.tick", "schedule": 1, "options": {"expires": SOON_STALE_S}},
         "calibrate": {"task": "decisions.calibrate", "schedule": 15, "options": {"expires": SOON_STALE_S}},

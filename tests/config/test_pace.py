@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+from config.celery import app
+from config.scheduling import Scheduler
 from config.ticking import Pace
 
 SWEEP = "decisions.sweep"
@@ -19,6 +21,14 @@ def test_jobs_start_each_second_after_a_write_and_every_fourth_when_idle():
 def test_a_silent_database_is_not_taken_for_an_idle_one():
     pace = Pace()
     assert all(SWEEP in pace.due(None, second) for second in range(20))
+
+
+def test_the_scheduler_sleeps_until_the_next_job_is_due(time_machine):
+    time_machine.move_to("2030-01-30 10:00+00:00", tick=False)
+    scheduler = Scheduler(app)
+    time_machine.shift(0.25)
+
+    assert scheduler.tick() == 0.75
 
 
 def test_the_token_command_starts_without_the_heavy_libraries():
