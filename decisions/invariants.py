@@ -13,7 +13,7 @@ from decisions.states import CLOSED, NEXT, OPEN, STOPPED, STRIDES, UNCLAIMED, Bl
 # it takes for empty until it has seen a burst.
 MAY_HAVE_A_DUPLICATE = Q(receipt=None, fingerprint__gt="")
 
-DECISION_CONSTRAINTS = [
+DECISION_CONSTRAINTS: list[models.BaseConstraint] = [
     models.UniqueConstraint(name="one_open_duplicate", fields=["fingerprint"], condition=MAY_HAVE_A_DUPLICATE),
     models.UniqueConstraint(name="one_reversal", fields=["parent"], condition=Q(parent__isnull=False, part="")),
 ]

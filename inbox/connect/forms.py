@@ -44,7 +44,7 @@ class NewKeyForm(TenantForm):
 
 
 class SuspendedForm(TenantForm):
-    chosen = forms.ModelMultipleChoiceField(
+    chosen: "forms.ModelMultipleChoiceField[Any]" = forms.ModelMultipleChoiceField(
         None,
         to_field_name="label",
         error_messages={"required": "Tick at least one token.", "invalid_choice": keys.NO_LONGER_SUSPENDED},
