@@ -4,9 +4,10 @@ import time
 from math import inf
 
 from celery import current_app, shared_task
-from django.db import Error, connection
+from django.db import Error
 
 from config.celery import SOON_STALE_S
+from org.compiled import fetch
 
 # Seconds between starts, when busy and when idle. While nothing is written, only the clock can make work due.
 JOBS = {
@@ -43,9 +44,7 @@ _pace = Pace()
 def last_write() -> str | None:
     """It differs once any transaction that wrote has ended. None if the database does not answer."""
     try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_current_snapshot()::text")
-            return cursor.fetchone()[0]
+        return fetch("SELECT pg_current_snapshot()::text", [])[0][0]
     except Error:
         return None
 

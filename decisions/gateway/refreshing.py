@@ -17,11 +17,14 @@ from connectors.vault import SecretsUnreadable
 from decisions.gateway import importing
 from decisions.logs import without_message
 from decisions.models import Catalog
+from org.compiled import Compiled
 
 MOST_AT_ONCE = 16
 AFTER_TROUBLE = timedelta(seconds=10)
 LEASE_BEYOND_TIMEOUT = timedelta(seconds=30)
 
+_catalogs = Compiled(lambda: Catalog.objects.select_related("connection__tenant").defer("tools", "pins", "skipped"))
+_connections = Compiled(lambda: Connection.objects.filter(kind="mcp", active=True).select_related("tenant"))
 log = logging.getLogger(__name__)
 _turns = threading.BoundedSemaphore(MOST_AT_ONCE)
 _looking = threading.Lock()
@@ -52,9 +55,8 @@ def attend(start: Callable[[Callable[[], None]], None] = _on_a_thread) -> None:
 
 
 def _attend(start: Callable[[Callable[[], None]], None]) -> None:
-    rows = Catalog.objects.select_related("connection__tenant").defer("tools", "pins", "skipped")
-    unclaimed = {catalog.pk: catalog for catalog in rows}
-    connections = list(Connection.objects.filter(kind="mcp", active=True).select_related("tenant"))
+    unclaimed = {catalog.pk: catalog for catalog in _catalogs()}
+    connections = _connections()
     running.keep_only([each.pk for each in connections])
     now = timezone.now()
     for connection in connections:

@@ -19,6 +19,7 @@ from decisions.models import Run
 from decisions.runs import acting, consulting, reading, timetable
 from decisions.runs.turn import Errand, Turn, locked
 from decisions.turns import DATABASE_TROUBLE
+from org.compiled import Compiled
 from policy.expressions import ExpressionError
 
 THREADS = 128
@@ -32,6 +33,8 @@ STAGES: dict[str, Callable[[Turn], None]] = {
     Run.State.ACTING: acting.act,
 }
 
+# In the order of the index of open runs, so that a kept plan never reads the closed ones.
+_an_open_run = Compiled(lambda: Run.objects.filter(closed_at=None).order_by("tenant").values_list("tenant")[:1])
 log = logging.getLogger(__name__)
 
 
@@ -49,6 +52,8 @@ class Runner(Loop[Errand]):
         if self._is_nudged:
             self._is_nudged = False
             timetable.attend()
+            if not _an_open_run():
+                return
             idle = Run.objects.filter(next_action_at=None, id__in=acting.with_news().values("pursuit__run"))
             idle.filter(closed_at=None).update(next_action_at=clock.now())
         for run_id in self._next_of_each_agent():

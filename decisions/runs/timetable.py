@@ -13,6 +13,7 @@ from decisions.models import Decision, Escalation, Noticed, Run, Timetable
 from decisions.runs import alerts, starting
 from decisions.transactions import for_tenant
 from decisions.turns import DATABASE_TROUBLE
+from org.compiled import Compiled, Given
 from org.models import Agent, Tenant
 from policy.models import Activation
 from policy.routines.cadence import latest_tick, tick_after
@@ -29,15 +30,20 @@ log = logging.getLogger(__name__)
 
 def attend() -> None:
     """One query, unless something is due."""
-    unnoticed = _unnoticed().filter(tenant=OuterRef("pk"), opened_at__gte=OuterRef("timetable__escalations_since"))
-    is_due = Q(timetable=None) | Q(timetable__revision__lt=F("revision")) | Q(timetable__next_at__lte=timezone.now())
-    for tenant_id in Tenant.objects.filter(is_due | Exists(unnoticed)).values_list("id", flat=True):
+    for (tenant_id,) in _with_something_due(now=timezone.now()):
         try:
             _attend(tenant_id)
         except DATABASE_TROUBLE:
             raise
         except Exception as error:
             log.error("The triggers of tenant %s were set aside. %s", tenant_id, without_message(error))
+
+
+@Compiled
+def _with_something_due() -> QuerySet[Tenant, tuple[UUID]]:
+    unnoticed = _unnoticed().filter(tenant=OuterRef("pk"), opened_at__gte=OuterRef("timetable__escalations_since"))
+    is_due = Q(timetable=None) | Q(timetable__revision__lt=F("revision")) | Q(timetable__next_at__lte=Given("now"))
+    return Tenant.objects.filter(is_due | Exists(unnoticed)).values_list("id")
 
 
 def _unnoticed() -> QuerySet[Escalation]:

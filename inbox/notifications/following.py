@@ -13,6 +13,7 @@ from django.db import connection
 
 from decisions.models import Event
 from inbox.models.notifications import EventPlace
+from org.compiled import fetch
 
 MOST_EVENTS = 1_000
 # A transaction can draw an id a moment before it is given a number of its own.
@@ -32,8 +33,8 @@ def advance(bookmark: EventPlace, now: datetime) -> list[int]:
     # Asked before looking, so that whatever had ended by then is seen.
     oldest_running = _number("pg_snapshot_xmin(pg_current_snapshot())") if gaps else 0
     late = inside(gaps) if gaps else []
-    later = Event.objects.filter(id__gt=bookmark.last_event).order_by("id")
-    new = list(later.values_list("id", flat=True)[:MOST_EVENTS])
+    later = f"SELECT id FROM {Event._meta.db_table} WHERE id > $1 ORDER BY id LIMIT {MOST_EVENTS}"
+    new = [key for (key,) in fetch(later, [bookmark.last_event])]
 
     gaps = [gap for gap in gaps if gap.witness >= oldest_running or now.timestamp() - gap.seen_at < SHORTEST_WATCH_S]
     if new:

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 
 from connectors.interface import Found, Outcome, Written
 from inbox.models import Delivery
+from org.compiled import Compiled, Given
 from policy.notifications import Medium
 
 # No provider has more than this of one worker's threads, so a slow one holds up only its own messages.
@@ -22,6 +23,8 @@ SILENCE = Written(Outcome.UNKNOWN, "The worker stopped while it was sending this
 State = Delivery.State
 Line = tuple[UUID | None, str]  # a tenant and a connection. The operator's mail server is one line for all
 
+_any_due = Compiled(lambda: Delivery.objects.filter(due_at__lte=Given("now")).order_by("due_at").values_list("id")[:1])
+
 
 def line_of(delivery: Delivery) -> Line:
     return delivery.tenant_id if delivery.connection else None, delivery.connection
@@ -29,13 +32,13 @@ def line_of(delivery: Delivery) -> Line:
 
 def claim(room: int, out: Counter[Line], now: datetime) -> tuple[list[Delivery], bool]:
     """Leases what is due, and says whether there may be more to take at once."""
+    if room <= 0 or not _any_due(now=now):
+        return [], False
     busy = Q()
     for (tenant_id, name), calls in out.items():
         if calls >= CALLS_PER_LINE:
             busy |= Q(tenant=tenant_id, connection=name) if name else Q(connection="")
     due = Delivery.objects.filter(~busy, due_at__lte=now).order_by("due_at")
-    if room <= 0 or not due.exists():
-        return [], False
     claimed, out = [], out.copy()
     with transaction.atomic():
         found = list(due.select_related("tenant").select_for_update(skip_locked=True, of=["self"])[:room])

@@ -12,6 +12,7 @@ from inbox.models import Delivery, Notice
 from inbox.notifications.preferences import own_preferences
 from inbox.notifications.reach import Reach
 from inbox.notifications.relevance import still_relevant
+from org.compiled import Compiled, Given
 from org.models import Person
 from policy.notifications import Medium
 from receipts import bulk
@@ -23,21 +24,25 @@ MOST_PEOPLE = 20
 SHORTEST_TIME_TO_REMINDER = timedelta(minutes=5)
 
 Kind = Notice.Kind
+_people = Compiled(lambda: _due(Given("now")).values_list("person").distinct()[:MOST_PEOPLE])
 log = logging.getLogger(__name__)
 
 
 def gather(now: datetime) -> bool:
     """Says whether more people have something due."""
-    due = Notice.objects.filter(round=None, due_at__lte=now)
-    people = list(due.values_list("person", flat=True).distinct()[:MOST_PEOPLE])
+    people = [key for (key,) in _people(now=now)]
     for person_id in people:
         try:
             with transaction.atomic():
                 _gather_for(person_id, now)
         except Exception as error:
             log.error("The notices of person %s are set aside for a minute. %s", person_id, without_message(error))
-            due.filter(person=person_id).update(due_at=now + timedelta(minutes=1))
+            _due(now).filter(person=person_id).update(due_at=now + timedelta(minutes=1))
     return len(people) == MOST_PEOPLE
+
+
+def _due(now: datetime | Given) -> QuerySet[Notice]:
+    return Notice.objects.filter(round=None, due_at__lte=now)
 
 
 def _gather_for(person_id: UUID, now: datetime) -> None:

@@ -9,7 +9,6 @@ import urllib3
 from django.apps import apps
 from django.db import OperationalError, connection, transaction
 from django.template.loader import render_to_string
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from connectors.fakes.faults import Fault
@@ -257,11 +256,11 @@ def test_an_idle_turn_reads_a_little_and_writes_nothing(desk, post, mail):
     desk.refund()
     post.deliver()
 
-    with CaptureQueriesContext(connection) as queries:
+    verbs = Counter()
+    with connection.execute_wrapper(lambda run, sql, *rest: verbs.update(sql.split()[:1]) or run(sql, *rest)):
         post.deliver()
 
-    verbs = Counter(query["sql"].split()[0] for query in queries)
-    assert verbs.keys() <= {"SELECT", "SAVEPOINT", "RELEASE"} and verbs["SELECT"] <= 10
+    assert verbs.keys() <= {"SELECT", "SAVEPOINT", "RELEASE"} and 0 < verbs["SELECT"] <= 10
 
 
 def test_what_is_old_is_deleted(desk, post, mail):
