@@ -27,7 +27,7 @@ _persons = ForViewer(
     lambda person: Decision.objects.filter(looked_up(visible(person), "id", "ids")).select_related("precheck")
 )
 # What an admin may have to put right, whomever it is about.
-_FAULTS = (
+FAULTS = (
     Kind.UNKNOWN_OUTCOME,
     Kind.IN_DOUBT,
     Kind.REPAIR,
@@ -68,7 +68,7 @@ def _theirs(person: Person) -> Q:
         signals = Escalation.objects.filter(tenant=person.tenant_id, kind=Kind.SECURITY)
         theirs |= Q(id__in=signals.values("decision"))
     if may(person, Permission.OVERSEE):
-        faults = Escalation.objects.filter(decision=OuterRef("id"), kind__in=_FAULTS)
+        faults = Escalation.objects.filter(decision=OuterRef("id"), kind__in=FAULTS)
         return Q(personal=False) | theirs | Q(Exists(faults))
     return theirs
 

@@ -104,7 +104,7 @@ def within_reach(person: Person) -> Q:
 
 def escalated_to(person: Person) -> QuerySet[Escalation]:
     """An item can be raised with no event, as by a check of the provider, and then the marks know nothing of it."""
-    faults = access._FAULTS if may(person, Permission.OVERSEE) else ()
+    faults = access.FAULTS if may(person, Permission.OVERSEE) else ()
     items = Escalation.objects.filter(tenant=person.tenant_id, decision__isnull=False)
     return items.filter(Q(kind__in=faults) | Q(addressee=person.email))
 

@@ -91,15 +91,7 @@ def _recount(ids: Collection[UUID]) -> None:
     weighted: list[tuple[Measured, int]] = []
     for story in gathering.stories(ids):
         was = earlier.get(story.decision.id)
-        try:
-            now = _measure(story, was)
-        except (
-            LookupError,
-            TypeError,
-            ValueError,
-        ) as error:  # one odd decision must not stop the count of all later ones
-            log.error("Decision %s could not be counted. %s", story.decision.id, without_message(error))
-            continue
+        now = _measure(story, was)
         (changed if was else new).append(now)
         weighted += [(now, 1), (was, -1)] if was else [(now, 1)]
     bulk.insert(new)
@@ -109,17 +101,15 @@ def _recount(ids: Collection[UUID]) -> None:
 
 def _measure(story: Story, was: Measured | None) -> Measured:
     decision, zone = story.decision, ZoneInfo(story.decision.tenant__timezone)
-    marks, timings = list(index.facets_of(story)), {}
-    if decision.erased_at and was:  # too little is left to measure it by
-        marks, timings = was.marks, was.timings
-    elif not decision.parent_id:  # a repair, or one copy of a group message, is part of its parent
-        # The outbox forgets its notices, and a timing that was taken stands.
-        timings = timing.timings_ms(story) | (was.timings if was else {})
-        marks += [*marking.marks_of(story, zone), *(f"timed:{stage}" for stage in timings if stage in LINKED_STAGES)]
+    if decision.erased_at and was and index.mark("state", decision.state) in was.marks:
+        marks, timings = was.marks, was.timings  # they were taken when there was more to go by
+    else:
+        marks, timings = _figures(story, was.timings if was else {}, zone)
+        marks = [*index.facets_of(story), *marks]
     return Measured(
         decision_id=decision.id,
         tenant_id=decision.tenant_id,
-        gate=was.gate if was and decision.erased_at else decision.gate,
+        gate=decision.gate,
         timeouts=decision.timeouts,
         day=was.day if was else decision.created_at.astimezone(zone).date(),
         events=len(story.events),
@@ -127,6 +117,19 @@ def _measure(story: Story, was: Measured | None) -> Measured:
         timings=timings,
         words=[] if decision.erased_at else index.words_of(story),
     )
+
+
+def _figures(story: Story, taken: dict[str, int], zone: ZoneInfo) -> tuple[list[str], dict[str, int]]:
+    if story.decision.parent_id:  # a repair, or one copy of a group message, is part of its parent
+        return [], {}
+    try:
+        timings = timing.timings_ms(story) | taken  # the outbox forgets its notices
+        timed = [f"timed:{stage}" for stage in timings if stage in LINKED_STAGES]
+        return [*marking.marks_of(story, zone), *timed], timings
+    except (LookupError, TypeError, ValueError) as error:
+        # One odd decision must not stop the count of all later ones, nor drop out of the lists.
+        log.error("Decision %s could not be counted. %s", story.decision.id, without_message(error))
+        return [], {}
 
 
 def _entries(row: Measured) -> Iterator[tuple[date, str, int]]:

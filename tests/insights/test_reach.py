@@ -10,10 +10,11 @@ from django.utils import timezone
 
 from decisions import access
 from decisions.models import Decision, Escalation, Event
-from inbox.insights import index, listing, tallying
+from inbox.insights import index, listing, marking, tallying
 from inbox.models import Measured, TallyPlace
 from org.models import Person
-from tests.insights.reading import ids, listed
+from tests.erasure.conftest import JANE, erase, janes_order
+from tests.insights.reading import ids, listed, table
 from tests.privacy.staff import asked_and_alone, make_tags_personal
 from tests.queues.scenes import go_away
 
@@ -158,3 +159,24 @@ def test_the_upgrade_marks_old_rows_as_counting_would(desk):
     connection.cursor().execute(import_module("inbox.migrations.0008_marks_for_admins").MARK)
 
     assert {each.pk: sorted(each.marks) for each in Measured.objects.all()} == counted
+
+
+def test_a_decision_that_is_erased_before_its_end_was_counted_is_listed_by_that_end(desk):
+    _, decision = desk.refund(order=janes_order(desk))
+    tallying.catch_up(patience_s=60)
+    desk.answer(decision, "reject")
+
+    erase(JANE)
+
+    leave_to_the_index(desk)
+    assert [paged(desk, who, "&state=rejected") for who in ("lead", "admin")] == [[str(decision.id)]] * 2
+    assert table(desk.browser("owner"), "review")["Override rate"] == [100, 1, 1]
+
+
+def test_a_decision_that_cannot_be_counted_is_listed_all_the_same(desk, monkeypatch):
+    decision = desk.answer(desk.refund()[1])
+    monkeypatch.setattr(marking, "marks_of", lambda story, zone: {}["odd"])
+
+    leave_to_the_index(desk)
+
+    assert [paged(desk, who, "&state=verified") for who in ("lead", "admin")] == [[str(decision.id)]] * 2
