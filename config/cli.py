@@ -1,6 +1,7 @@
 """The `sayso` command. Each branch imports what it needs, so that the quick commands stay quick."""
 
 import argparse
+import io
 import os
 import sys
 from contextlib import suppress
@@ -125,6 +126,9 @@ def _run(arguments: list[str]) -> int:
 
 
 def main() -> int:
+    # Dumps and receipts are saved from here, and are read back as UTF-8 whatever the locale.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
         return _run(sys.argv[1:])
     except SetupError as error:
