@@ -20,6 +20,8 @@ from tests.support.install import CHECKOUT, SAYSO, until
 
 INSIDE = Path(__file__).parent / "inside"
 SKEWED, SKEW_S = "worker-3", 8  # always, and within what the manual allows
+# Granian's words as a serving process dies, and as it gives up on one that dies twice in 5.5 seconds.
+SERVER_DIED, GAVE_UP = "Unexpected exit from worker", "Worker crash loop detected"
 
 
 class Cluster:
@@ -92,9 +94,15 @@ class Cluster:
                 child.exits_at.clear()  # the supervisor would give up on one that dies this often
                 if child.process.poll() not in (None, 0, -signal.SIGKILL, -signal.SIGTERM):
                     last_words = child.log.read_text().rstrip().rpartition("\n")[2]
-                    if "Sayso can't" not in last_words:  # it started while a service was down
+                    # It started while a service was down, or its deaths are judged by `web_crashes`.
+                    if "Sayso can't" not in last_words and GAVE_UP not in last_words:
                         self.crashes.append(f"{child.name} exited with status {child.process.returncode}: {last_words}")
             self._supervisor.restart_dead()
+
+    def web_crashes(self, killed):
+        """`sayso web` replaces a serving process that dies, so only its log shows one that the run did not kill."""
+        died = sum(child.log.read_text().count(SERVER_DIED) for child in self.of_role("web"))
+        return [f"{died} serving processes died, and the run killed {killed}."] if died > killed else []
 
     def let_die(self):
         with self._turn:

@@ -63,7 +63,8 @@ def run(folder, count, seed, *, is_short=False, is_calm=False, without=None):
         "At the providers": provider.tally,
         **_counts(evidence),
     }
-    of_processes = {"Processes that crashed or stalled": cluster.crashes + storm.problems, "Not drained": undrained}
+    crashes = cluster.crashes + cluster.web_crashes(storm.kills_in_the_web) + storm.problems
+    of_processes = {"Processes that crashed or stalled": crashes, "Not drained": undrained}
     return Report(counts, judge.verdict(evidence) | of_processes)
 
 

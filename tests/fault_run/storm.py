@@ -68,6 +68,10 @@ class Storm:
         for pause in self._pauses:
             pause.join()
 
+    @property
+    def kills_in_the_web(self):
+        return sum(self.struck[f"killed at {point}"] for point in IN_THE_WEB)
+
     def _trap(self, point, sent, jobs):
         """Returns the process that it caught."""
         trap = Trap(self._cluster.traps, "web" if point in IN_THE_WEB else "worker", point, sent)
