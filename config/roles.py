@@ -1,10 +1,13 @@
 """The three processes of an install. Whoever starts one has migrated and filled in the environment."""
 
+import atexit
 import os
 import resource
 import sys
 import warnings
 from contextlib import suppress
+from pkgutil import resolve_name
+from typing import Any
 
 from config import logs
 
@@ -33,7 +36,14 @@ def web(host: str, port: str) -> None:
         log_dictconfig=logs.CONFIG | {"loggers": {}},
         respawn_failed_workers=True,
         workers_kill_timeout=5,
-    ).serve()
+    ).serve(target_loader=_load_in_a_serving_process)
+
+
+def _load_in_a_serving_process(target: str) -> Any:
+    # Granian's threads can panic while Python is torn down, so that is skipped. Granian ignores the exit status.
+    # Registered first, this runs once the request threads and the application's own exit handlers have finished.
+    atexit.register(os._exit, 0)
+    return resolve_name(target)
 
 
 def worker() -> None:
