@@ -23,9 +23,7 @@ Kind = Escalation.Kind
 Row = TypeVar("Row", bound=Model)
 
 _agents_own = Compiled(lambda: Decision.objects.filter(id=Given("id"), agent=Given("agent")))
-_persons = ForViewer(
-    lambda person: Decision.objects.filter(looked_up(visible(person), "id", "ids")).select_related("precheck")
-)
+_persons = ForViewer(lambda person: looked_up(visible(person), "id", "ids").select_related("precheck"))
 # What an admin may have to put right, whomever it is about.
 FAULTS = (
     Kind.UNKNOWN_OUTCOME,

@@ -14,7 +14,7 @@ from org.compiled import Compiled, among, looked_up
 
 @Compiled
 def _named() -> QuerySet[Decision]:
-    named = Decision.objects.filter(looked_up(Decision.objects.filter(among("tenant", "tenants")), "id", "ids"))
+    named = looked_up(Decision.objects.filter(among("tenant", "tenants")), "id", "ids")
     return named.only("agent", "state", "finding", "action", "overruled_at")
 
 

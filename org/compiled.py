@@ -13,7 +13,7 @@ from django.contrib.postgres.expressions import ArraySubquery
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.utils import CursorWrapper
-from django.db.models import Expression, F, Field, Func, IntegerField, Lookup, QuerySet, Subquery
+from django.db.models import Expression, F, Field, Func, IntegerField, Lookup, Model, QuerySet, Subquery
 from django.db.models.expressions import RawSQL
 from django.db.models.query import get_related_populators
 from urllib3.util import wait_for_read
@@ -31,6 +31,7 @@ _BY_KEY = {"plan_cache_mode": "force_generic_plan", "enable_seqscan": "off", "ji
 FROM_NOW_BY_KEY = ", ".join(f"set_config('{name}', '{value}', true)" for name, value in _BY_KEY.items())
 
 Row = TypeVar("Row")
+Stored = TypeVar("Stored", bound=Model)
 
 
 def by_key() -> None:
@@ -41,10 +42,10 @@ def by_key() -> None:
     fetch(f"SELECT {FROM_NOW_BY_KEY}", [])
 
 
-def preparing_cursor(kind: type[psycopg.Cursor[Any]] = psycopg.Cursor) -> CursorWrapper:
+def preparing_cursor() -> CursorWrapper:
     """Like `connection.cursor()`, but a statement that comes again is kept parsed, and planned, on the server."""
     database = _ready_database()
-    return _wrapped(database, _new_cursor(database, kind))
+    return _wrapped(database, _new_cursor(database, psycopg.Cursor))
 
 
 def _ready_database() -> Any:
@@ -139,16 +140,18 @@ def among_few(field: str, values: QuerySet[Any, Any]) -> Lookup:
     return _Among(F(field), ArraySubquery(values))
 
 
-def looked_up(rows: QuerySet[Any, Any], field: str, name: str) -> Lookup:
-    """As `among`, for those of a tenant's or agent's `rows`, among which the field is unique.
+def looked_up(rows: QuerySet[Stored], field: str, name: str) -> QuerySet[Stored]:
+    """As `rows.filter(among(field, name))`, for a tenant's or agent's rows, among which the field is unique.
 
     Postgres expects no rows of a new tenant or agent, and so would read all of theirs to find a few.
     """
-    kind = rows.model._meta.get_field(field).cast_db_type(connections[DEFAULT_DB_ALIAS]).partition("(")[0]
+    model: Any = rows.model
+    kind = model._meta.get_field(field).cast_db_type(connections[DEFAULT_DB_ALIAS]).partition("(")[0]
     one = Subquery(rows.filter(**{field: RawSQL("wanted.one", [])}).values("pk"))
     # The inner SELECT hides how many are wanted, or Postgres would plan afresh each time that they are few.
     template, joiner = f"ARRAY(SELECT %(expressions)s::{kind}[])) wanted (one))", " FROM unnest((SELECT "
-    return _Among(F("pk"), Func(one, Given(name), template=template, arg_joiner=joiner, output_field=Field()))
+    keys = Func(one, Given(name), template=template, arg_joiner=joiner, output_field=Field())
+    return model.objects.filter(_Among(F("pk"), keys))
 
 
 def counted(rows: QuerySet[Any, Any]) -> QuerySet[Any, tuple[int]]:

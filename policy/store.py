@@ -41,7 +41,7 @@ def in_force(tenant: Tenant) -> InForce:
 def hold_current(tenant_ids: Iterable[UUID]) -> dict[UUID, InForce]:
     """What is in force. Nothing else can come into force until this transaction ends, which goes on `by_key`."""
     ids = sorted(set(tenant_ids))
-    rows = fetch(_HOLD, [as_array(ids), f"{{{','.join(str(lock_key(each)) for each in ids)}}}"])
+    rows = fetch(_HOLD, [as_array(ids), as_array([str(lock_key(each)) for each in ids])])
     return {row[0]: _in_force(*row[:3]) for row in rows}
 
 

@@ -22,7 +22,7 @@ from policy import store
 from receipts.canonical import digest
 
 RACES_ALLOWED = 5
-_KEYS = ProposalKey.objects.filter(looked_up(ProposalKey.objects.filter(agent=Given("agent")), "key", "keys"))
+_KEYS = looked_up(ProposalKey.objects.filter(agent=Given("agent")), "key", "keys")
 _DUPLICATES = Decision.objects.filter(among("fingerprint", "fingerprints"), MAY_HAVE_A_DUPLICATE)
 _used_keys, _still_open = Compiled(lambda: _KEYS.select_related("decision")), Compiled(_DUPLICATES.all)
 # Nearly every proposal is new, and this says so in one narrow statement.

@@ -150,10 +150,14 @@ def _nth_newest(rows: QuerySet[Decision] | QuerySet[Measured], place: int) -> UU
     return next(iter(rows.order_by("-pk").values_list("pk", flat=True)[place : place + 1]), None)
 
 
-def _first_uncounted() -> UUID:
+def uncounted_times() -> QuerySet[Event, datetime]:
+    """Of the events that the count has not reached, oldest first."""
     counted = TallyPlace.objects.values_list("last_event", flat=True).first() or 0
-    openings = Event.objects.filter(id__gt=counted, kind="decision.proposed", source="").order_by("id")
-    at = openings.values_list("at", flat=True).first()
+    return Event.objects.filter(id__gt=counted).order_by("id").values_list("at", flat=True)
+
+
+def _first_uncounted() -> UUID:
+    at = uncounted_times().filter(kind="decision.proposed", source="").first()
     return first_id_at(at - _OUT_OF_ORDER) if at else LAST_ID
 
 

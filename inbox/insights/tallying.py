@@ -8,16 +8,14 @@ import logging
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from decisions.logs import without_message
-from decisions.models import Event
 from inbox.insights import durations, gathering, index, marking, timing
 from inbox.insights.story import Story
 from inbox.models import Measured, Tally, TallyPlace
@@ -27,7 +25,7 @@ from receipts import bulk
 
 log = logging.getLogger(__name__)
 
-LOCK = (0x5A750, 7)  # two numbers, which keeps it apart from the tenants' locks
+LOCK = (0x5A750, 7)
 BEHIND_A_RUSH = timedelta(seconds=15)
 LINKED_STAGES = frozenset(timing.STAGES) - {"precheck", "claiming", "sending"}  # the rest are only in /metrics
 _ADD = """
@@ -53,26 +51,20 @@ def follow(*, patience_s: float) -> None:
 
 def is_far_behind() -> bool:
     """By more than a minute, as while an old install is filled in."""
-    at = _uncounted().first()
+    at = index.uncounted_times().first()
     return at is not None and (timezone.now() - at).total_seconds() > 60
 
 
 def _is_close_behind_a_rush() -> bool:
-    times = _uncounted()
+    times = index.uncounted_times()
     if not (at := times.first()) or not timedelta() <= timezone.now() - at < BEHIND_A_RUSH:
         return False
     return times[following.MOST_EVENTS :].exists()
 
 
-def _uncounted() -> QuerySet[Event, datetime]:
-    counted = TallyPlace.objects.values_list("last_event", flat=True).first() or 0
-    return Event.objects.filter(id__gt=counted).order_by("id").values_list("at", flat=True)
-
-
 def _read_a_page() -> bool:
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_xact_lock(%s, %s)", LOCK)
-        if not cursor.fetchone()[0]:
+    with transaction.atomic():
+        if not following.take_lock(LOCK):
             return False
         place = TallyPlace.objects.first() or TallyPlace()
         gaps = place.gaps

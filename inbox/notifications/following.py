@@ -27,6 +27,11 @@ class Gap(NamedTuple):
     seen_at: float
 
 
+def take_lock(lock: tuple[int, int]) -> bool:
+    """For this transaction, unless another process is reading. Two numbers keep it apart from the tenants' locks."""
+    return fetch("SELECT pg_try_advisory_xact_lock($1, $2)", list(lock))[0][0]
+
+
 def advance(bookmark: EventPlace, now: datetime) -> list[int]:
     """The ids that have appeared. The caller's transaction has written nothing yet, and saves the bookmark."""
     gaps = [Gap(*gap) for gap in bookmark.gaps]

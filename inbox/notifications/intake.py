@@ -12,14 +12,14 @@ from decisions.models import DisputeEntry, Escalation, Event, Question
 from inbox.models import Bookmark, Handled
 from inbox.notifications import following, retention
 from inbox.notifications.news import Reading
-from org.compiled import Compiled, Given, among, fetch
+from org.compiled import Compiled, Given, among
 from org.models import Person
 
 # Rows without a counter are looked for among the latest each time, and among all that are open at each sweep.
 LATEST = timedelta(seconds=15)
 SWEEP_EVERY = timedelta(minutes=1)
 EVER = datetime.fromtimestamp(0, UTC)
-LOCK = (0x5A750, 1)  # two numbers, which keeps it apart from the tenants' locks
+LOCK = (0x5A750, 1)
 _concerned = Compiled(lambda: Event.objects.filter(among("id", "ids")).values_list("decision__tenant").distinct())
 _bookmark = Compiled(lambda: Bookmark.objects.order_by("pk")[:1])
 _escalations = Compiled(lambda: _unhandled(Escalation.objects.filter(settled_at=None), "opened_at"))
@@ -32,7 +32,7 @@ Row = TypeVar("Row", Escalation, Question, DisputeEntry)
 def take_in(now: datetime) -> bool:
     """Says whether more is waiting to be read. One worker reads at a time, and an idle reading writes nothing."""
     with transaction.atomic():
-        if not _take_lock():
+        if not following.take_lock(LOCK):
             return False
         [bookmark] = _bookmark() or [Bookmark()]
         was = (bookmark.last_event, bookmark.gaps, bookmark.swept_at)
@@ -79,7 +79,3 @@ def _new_stand_ins(now: datetime) -> Iterator[Person]:
         absence = uuid5(person.id, f"{person.stand_in_id} {person.away_from}")
         if person.stand_in and Handled.objects.get_or_create(id=absence, defaults={"at": now})[1]:
             yield person.stand_in
-
-
-def _take_lock() -> bool:
-    return fetch("SELECT pg_try_advisory_xact_lock($1, $2)", list(LOCK))[0][0]

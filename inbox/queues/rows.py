@@ -49,7 +49,7 @@ class Row:
 def _waiting() -> QuerySet[Decision]:
     given = Response.objects.filter(decision=OuterRef("pk"), kind=Response.Kind.APPROVE, voided_at=None)
     approvals = Subquery(given.values(count=Func("id", function="count")), output_field=IntegerField())
-    found = slim(Decision.objects.filter(looked_up(Decision.objects.filter(tenant=Given("tenant")), "id", "ids")))
+    found = slim(looked_up(Decision.objects.filter(tenant=Given("tenant")), "id", "ids"))
     return found.annotate(approvals=approvals).only(*COLUMNS, *MARKED_BY, *ROUTED_BY)
 
 

@@ -61,9 +61,7 @@ SHELVES = (HELD, QUESTIONS, SPOT_CHECKS, TAKEN_OVER)
 
 _firsts = ForViewer(lambda person, shelf: shelf.rows(person)[:MOST_SHOWN])
 _total = ForViewer(lambda person, shelf: counted(shelf.rows(person)))
-_slim = Compiled(
-    lambda: slim(Decision.objects.filter(looked_up(Decision.objects.filter(tenant=Given("tenant")), "id", "ids")))
-)
+_slim = Compiled(lambda: slim(looked_up(Decision.objects.filter(tenant=Given("tenant")), "id", "ids")))
 
 
 def stocked(person: Person) -> list[Stocked]:
